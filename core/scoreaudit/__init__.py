@@ -1,0 +1,1 @@
+"""See what an LLM benchmark score is made of, review it, and repair it."""

@@ -1,0 +1,1 @@
+"""Datasets, and the templates and transforms that turn their items into prompts."""

@@ -1,0 +1,1 @@
+"""From an exchange to an outcome, and from text to an option."""

@@ -1,0 +1,1 @@
+"""Classified attempts as cached numpy columns, and the records that they make."""

@@ -1,0 +1,1 @@
+"""Files in, attempts out: one module a log format."""

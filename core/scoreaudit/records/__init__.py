@@ -1,0 +1,1 @@
+"""What is stored: attempts, items, reviewers' entries and the audit folder."""

@@ -1,0 +1,27 @@
+"""Option labels. An option is a position; its label depends on the alphabet."""
+
+import string
+
+LATIN_LABELS = tuple(string.ascii_uppercase)
+# Abjad order, which is not the order of the alphabet.
+ARABIC_LABELS = ("أ", "ب", "ج", "د", "هـ", *"وزحطيكلمنسعفصقرشتثخذض")
+
+_POSITIONS = {
+    **{label: n for n, label in enumerate(LATIN_LABELS)},
+    **{label.lower(): n for n, label in enumerate(LATIN_LABELS)},
+    **{label: n for n, label in enumerate(ARABIC_LABELS)},
+    **dict.fromkeys("اإآ", 0),
+    "جـ": 2,
+    "ه": 4,
+    "ھ": 4,
+}
+_WRAPPING = " \t\r\n()[].:*\u200e\u200f\u061c\ufeff\u00a0"
+
+
+def letter(position: int) -> str:
+    return LATIN_LABELS[position]
+
+
+def position_of(label: str) -> int | None:
+    """The position that a lone Latin or Arabic label names, such as `b`, `(C)` or `هـ`."""
+    return _POSITIONS.get(label.strip(_WRAPPING))

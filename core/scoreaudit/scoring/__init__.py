@@ -1,0 +1,1 @@
+"""Filters, views, statistics, comparisons and the error budget."""
