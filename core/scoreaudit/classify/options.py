@@ -1,0 +1,134 @@
+"""The options that a prompt lists."""
+
+import re
+from typing import NamedTuple
+
+from scoreaudit.records.labels import ARABIC_LABELS, LATIN_LABELS
+
+Listed = tuple[tuple[str, ...], tuple[str, ...]]
+
+_ROMAN = ("I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X")
+_DIGITS = tuple(str(number) for number in range(27))
+_TO_ARABIC_DIGITS = str.maketrans("0123456789", "٠١٢٣٤٥٦٧٨٩")
+_ARABIC_DIGITS = tuple(digit.translate(_TO_ARABIC_DIGITS) for digit in _DIGITS)
+_LETTERS = (
+    LATIN_LABELS,
+    tuple(label.lower() for label in LATIN_LABELS),
+    tuple(label.rstrip("ـ") for label in ARABIC_LABELS),
+    tuple("أبتثجحخدذر"),
+    tuple("ＡＢＣＤＥＦＧＨＩＪ"),
+    tuple("АБВГДЕ"),
+)
+_NUMBERS = (
+    _DIGITS,
+    _DIGITS[1:],
+    _ARABIC_DIGITS,
+    _ARABIC_DIGITS[1:],
+    _ROMAN,
+    tuple(numeral.lower() for numeral in _ROMAN),
+)
+_SPELLINGS = {"ا": "أ", "إ": "أ", "هـ": "ه", "ھ": "ه", "جـ": "ج"}
+_STARTING_WITH = {
+    first: [alphabet for alphabet in (*_LETTERS, *_NUMBERS) if alphabet[0] == first]
+    for first, *_ in (*_LETTERS, *_NUMBERS)
+}
+
+_BIDI = "\u200e\u200f\u061c\u202a-\u202e\u2066-\u2069"
+_LABEL = r"([A-Za-zء-يھＡ-ＪА-Е]ـ?|\d\d?|[IVX]{2,4}|[ivx]{2,4})"
+_CLOSE = r"[)\]）][.:]?|\.(?!(?<=\d\.)\d)|[:：．、]"
+_LINE = re.compile(
+    rf"\n[ \t*•{_BIDI}-]{{0,12}}(?:Option |Choice |الخيار )?[(\[（]? ?{_LABEL}[*{_BIDI}]{{0,3}}"
+    rf"(?: ?(?:{_CLOSE}|[-–—](?!(?<=\d-)\d))|(?<=ـ) |\t)(?:\*\*)?(.*)"
+)
+_INLINE = re.compile(rf"[\s(\[（:,،;؛?؟？。{_BIDI}]{_LABEL}(?:{_CLOSE}| ?[-–](?= ))()")
+_PROMPT_FOR_ANSWER = re.compile(
+    r"(?:(?:the |your )?(?:correct |final )?answer|ال[إا]جابة(?: الصحيحة)?|الجواب|答案)"
+    r"(?: is| هي| هو)? ?[:：]|answer with |let's think|أجب ",
+    re.IGNORECASE,
+)
+_TRIM = " \t\r\n\u200e\u200f\u061c\u202a\u202b\u202c\u2066\u2067\u2069"
+# Some twenty options with their texts fit, and few-shot examples mostly do not.
+_TAIL = 1500
+
+
+class _List(NamedTuple):
+    lettered: bool
+    entries: list[re.Match[str]]
+
+
+def listed_options(prompt: str) -> Listed:
+    """The labels and texts of the last question in `prompt`; empty when it lists no options."""
+    text = "\n" + prompt
+    start = max(0, len(text) - _TAIL)
+    lines = _last_list(_LINE, text, start)
+    if start and not (lines and lines.lettered):
+        lines = _last_list(_LINE, text, 0)
+    # Numbered lines may be a question's statements, with its lettered options after them.
+    after = lines.entries[-1].end() if lines else start
+    inline = _last_list(_INLINE, text, after) if len(text) - after > 10 else None
+    if inline and _is_plausible(inline, text, lines):
+        return _labels(inline), _inline_texts(inline.entries, text)
+    if lines:
+        return _labels(lines), _line_texts(lines.entries, text)
+    return (), ()
+
+
+def _last_list(pattern: re.Pattern[str], text: str, start: int) -> _List | None:
+    """The last run of two or more labels in order. Letters beat numbers, which often are steps."""
+    last: dict[bool, _List] = {}
+    growing: dict[bool, tuple[list[tuple[str, ...]], list[re.Match[str]]]] = {}
+    for entry in pattern.finditer(text, start):
+        label = _SPELLINGS.get(entry[1], entry[1])
+        for lettered, (alphabets, entries) in growing.items():
+            at = len(entries)
+            if fitting := [each for each in alphabets if at < len(each) and each[at] == label]:
+                alphabets[:] = fitting
+                entries.append(entry)
+                if at == 1:
+                    last[lettered] = _List(lettered, entries)
+                break
+        else:
+            if label in _STARTING_WITH:
+                alphabets = _STARTING_WITH[label]
+                growing[alphabets[0] in _LETTERS] = (alphabets[:], [entry])
+    return last.get(True) or last.get(False)
+
+
+def _is_plausible(inline: _List, text: str, lines: _List | None) -> bool:
+    """Whether labels inside a line are options, rather than prose or an instruction."""
+    texts = _inline_texts(inline.entries, text)
+    if not all(texts) or any(each in ("or", "and", "أو", "و") for each in texts):
+        return False
+    if any("\n\n" in each for each in texts):
+        return False
+    if lines is None:
+        return len(texts) > 2 or inline.lettered
+    return inline.lettered and (not lines.lettered or len(texts) >= len(lines.entries))
+
+
+def _labels(found: _List) -> tuple[str, ...]:
+    return tuple([entry[1] for entry in found.entries])
+
+
+def _line_texts(entries: list[re.Match[str]], text: str) -> tuple[str, ...]:
+    texts = [
+        text[entry.start(2) : following.start()].strip(_TRIM)
+        for entry, following in zip(entries, entries[1:], strict=False)
+    ]
+    last = entries[-1][2]
+    if any("\n" in each for each in texts) or not last.strip():
+        last = text[entries[-1].start(2) :].partition("\n\n")[0]
+    return (*texts, _before_instruction(last))
+
+
+def _inline_texts(entries: list[re.Match[str]], text: str) -> tuple[str, ...]:
+    texts = [
+        text[entry.end() : following.start()].strip(_TRIM + ",،;؛|")
+        for entry, following in zip(entries, entries[1:], strict=False)
+    ]
+    return (*texts, _before_instruction(text[entries[-1].end() :].partition("\n")[0]))
+
+
+def _before_instruction(option: str) -> str:
+    found = _PROMPT_FOR_ANSWER.search(option, 2)
+    return (option[: found.start()] if found else option).strip(_TRIM)
