@@ -1,0 +1,155 @@
+"""Unpacks gzip, Zstandard and zip, within the limits."""
+
+import gzip
+import struct
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path, PurePosixPath
+from typing import IO, Protocol
+
+import zstandard
+
+from scoreaudit.errors import AuditError
+from scoreaudit.limits import MAX_DOCUMENT_BYTES, MAX_UNPACKED_BYTES
+from scoreaudit.readers.source import Source
+
+_GZIP = b"\x1f\x8b"
+_ZSTD = b"\x28\xb5\x2f\xfd"
+_ZIP_ZSTD = 93
+_LOCAL_HEADER = struct.Struct("<26xHH")
+_CHUNK = 2**20
+_PACKED_SUFFIXES = (".gz", ".gzip", ".zst", ".zstd")
+# zipfile raises RuntimeError for a password, and its subclass for an unknown method.
+DAMAGE = (
+    zipfile.BadZipFile,
+    gzip.BadGzipFile,
+    zlib.error,
+    zstandard.ZstdError,
+    struct.error,
+    EOFError,
+    RuntimeError,
+)
+
+
+class _Readable(Protocol):
+    def read(self, size: int, /) -> bytes: ...
+
+
+@contextmanager
+def _explained(source: Source) -> Iterator[None]:
+    try:
+        yield
+    except DAMAGE as error:
+        raise AuditError(f"{source.name}: the archive cannot be unpacked: {error}.") from None
+
+
+def is_compressed(source: Source) -> bool:
+    return source.head.startswith((_GZIP, _ZSTD))
+
+
+def is_bundle(source: Source) -> bool:
+    """Whether this is a zip of other files, as against a workbook."""
+    if not source.head.startswith(b"PK\3\4"):
+        return False
+    return {"[Content_Types].xml", "mimetype"}.isdisjoint(member_names(source))
+
+
+def open_zip(source: Source) -> zipfile.ZipFile:
+    with _explained(source):
+        return zipfile.ZipFile(source.file)
+
+
+def member_names(source: Source) -> list[str]:
+    if not source.head.startswith(b"PK\3\4"):
+        return []
+    with open_zip(source) as archive:
+        return archive.namelist()
+
+
+def decompress(source: Source, folder: Path) -> Source:
+    """The plain file, under the name that it had before it was compressed."""
+    target = folder / "plain"
+    with _explained(source), source.file.open("rb") as packed:
+        if source.head.startswith(_GZIP):
+            _copy(source, gzip.GzipFile(fileobj=packed), target, MAX_UNPACKED_BYTES)
+        else:
+            stream = zstandard.ZstdDecompressor().stream_reader(packed, read_across_frames=True)
+            _copy(source, stream, target, MAX_UNPACKED_BYTES)
+    return Source(plain_name(source.path), target)
+
+
+def plain_name(path: Path) -> Path:
+    return path.with_suffix("") if path.suffix.lower() in _PACKED_SUFFIXES else path
+
+
+def extract(source: Source, folder: Path) -> None:
+    room = MAX_UNPACKED_BYTES
+    with _explained(source), open_zip(source) as archive, source.file.open("rb") as raw:
+        for member in archive.infolist():
+            if member.is_dir() or not (parts := _safe_parts(member.filename)):
+                continue
+            target = folder.joinpath(*parts)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            if member.compress_type == _ZIP_ZSTD:
+                stream = _zstd_member(raw, member, zstandard.ZstdDecompressor())
+                room -= _copy(source, stream, target, room)
+            else:
+                with archive.open(member) as plain:
+                    room -= _copy(source, plain, target, room)
+
+
+def _safe_parts(name: str) -> list[str]:
+    """A member's path with nothing that leaves the folder, or that Windows forbids."""
+    parts = PurePosixPath(name.replace("\\", "/")).parts
+    plain = str.maketrans(':|<>"?*', "_______")
+    return [part.translate(plain) for part in parts if part.strip("./")]
+
+
+def _copy(source: Source, stream: _Readable, target: Path, room: int) -> int:
+    size = 0
+    with target.open("wb") as out:
+        while chunk := stream.read(_CHUNK):
+            size += len(chunk)
+            if size > room:
+                limit = MAX_UNPACKED_BYTES // 2**30
+                raise AuditError(f"{source.name}: it unpacks to more than {limit} GB.")
+            out.write(chunk)
+    return size
+
+
+def _zstd_member(
+    raw: IO[bytes], member: zipfile.ZipInfo, decompressor: zstandard.ZstdDecompressor
+) -> _Readable:
+    """zipfile reads Zstandard only from Python 3.14, so the member's bytes are found here."""
+    raw.seek(member.header_offset)
+    raw.seek(sum(_LOCAL_HEADER.unpack(raw.read(_LOCAL_HEADER.size))), 1)
+    return decompressor.stream_reader(raw.read(member.compress_size), read_across_frames=True)
+
+
+class ZipReader:
+    """Reads whole members. Of two with one name, the last counts."""
+
+    def __init__(self, source: Source) -> None:
+        self._name = source.name
+        self._archive = open_zip(source)
+        self._raw = source.file.open("rb")
+        self._decompressor = zstandard.ZstdDecompressor()
+        self._room = MAX_UNPACKED_BYTES
+        self.members = {member.filename: member for member in self._archive.infolist()}
+
+    def read(self, name: str) -> bytes:
+        """Raises one of DAMAGE for a member that is broken."""
+        member = self.members[name]
+        self._room -= member.file_size
+        if member.file_size > MAX_DOCUMENT_BYTES or self._room < 0:
+            raise AuditError(f"{self._name}: {name} unpacks to more than can be read.")
+        if member.compress_type != _ZIP_ZSTD:
+            with self._archive.open(member) as stream:
+                return stream.read(member.file_size)
+        return _zstd_member(self._raw, member, self._decompressor).read(member.file_size)
+
+    def close(self) -> None:
+        self._archive.close()
+        self._raw.close()

@@ -1,0 +1,74 @@
+"""Opens any log. A reader is imported only when its turn comes."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from pathlib import Path
+
+from scoreaudit.errors import AuditError
+from scoreaudit.readers.detection import harness_of, holds_own_records
+from scoreaudit.readers.log import Log, ReadOptions
+from scoreaudit.readers.source import Source
+
+_PACKED = (b"\x1f\x8b", b"\x28\xb5\x2f\xfd", b"PK\3\4")
+_LFS_POINTER = b"version https://git-lfs"
+
+
+def is_record_file(path: Path) -> bool:
+    """Whether the file is plain UTF-8 JSON Lines in our own format, to be indexed in place."""
+    source = Source(path)
+    with _readable(path):
+        if source.is_wide or source.head.startswith(_PACKED) or not _is_utf8(source.head):
+            return False
+        return holds_own_records(source)
+
+
+def read_log(path: Path, options: ReadOptions) -> Log:
+    with _readable(path):
+        return read_source(Source(path), options)
+
+
+def find_logs(folder: Path) -> list[Path]:
+    """The item files under a folder, in natural order."""
+    from scoreaudit.readers.folders import item_files
+
+    return item_files(folder)
+
+
+def read_source(source: Source, options: ReadOptions, depth: int = 0) -> Log:
+    """`depth` counts the archives that the source was found in."""
+    if not source.head.strip():
+        raise AuditError(f"{source.name}: the file is empty.")
+    if source.head.startswith(_LFS_POINTER):
+        raise AuditError(f"{source.name}: this is a Git LFS pointer. `git lfs pull` gets the file.")
+    if harness := harness_of(source):
+        log: Log = import_module(f"scoreaudit.readers.{harness}").read(source, options)
+        return log
+    if source.head.startswith(_PACKED):
+        from scoreaudit.readers.packed import read_packed
+
+        if unpacked := read_packed(source, options, depth):
+            return unpacked
+    if holds_own_records(source):
+        from scoreaudit.readers.own_records import read
+
+        return read(source)
+    from scoreaudit.readers.hand_rolled import read_table_log
+
+    return read_table_log(source.file, options, name=source.name)
+
+
+def _is_utf8(head: bytes) -> bool:
+    try:
+        head.decode()
+    except UnicodeDecodeError as error:
+        return error.reason == "unexpected end of data"
+    return True
+
+
+@contextmanager
+def _readable(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise AuditError(f"{path}: {error.strerror or error}.") from None

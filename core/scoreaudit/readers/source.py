@@ -1,0 +1,163 @@
+"""A file as the readers see it: one JSON document, or a series of JSON records."""
+
+import codecs
+import io
+import json
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import orjson
+
+from scoreaudit.errors import AuditError
+from scoreaudit.limits import MAX_DOCUMENT_BYTES, MAX_LINE_BYTES
+from scoreaudit.readers.log import Skipped
+
+Json = dict[str, Any]
+
+_HEAD_BYTES = 4096
+_FIRST_LINES = 30
+
+
+def parse_json(raw: bytes) -> Any:
+    """Raises ValueError. Python's own parser, though slow, takes the NaN that harnesses write."""
+    try:
+        return orjson.loads(raw)
+    except orjson.JSONDecodeError:
+        try:
+            return json.loads(_text(raw), strict=False)
+        except RecursionError:
+            raise ValueError("it is nested too deeply") from None
+
+
+def parse_object(raw: bytes) -> Json | None:
+    try:
+        value = parse_json(raw)
+    except ValueError:
+        return None
+    return value if isinstance(value, dict) else None
+
+
+def _text(raw: bytes) -> str:
+    from scoreaudit.readers.tables.text import decode
+
+    return decode(raw)
+
+
+class Source:
+    """`path` gives the name and the companions. `file` holds the bytes, unpacked if need be."""
+
+    def __init__(self, path: Path, file: Path | None = None) -> None:
+        self.path = path
+        self.file = file or path
+        self.name = path.name
+        # Why a file that starts as a JSON document is none.
+        self.fault: str | None = None
+
+    @cached_property
+    def head(self) -> bytes:
+        with self.file.open("rb") as stream:
+            return stream.read(_HEAD_BYTES)
+
+    @property
+    def is_wide(self) -> bool:
+        """Whether the text is UTF-16 or UTF-32, as PowerShell and Notepad save it."""
+        return b"\0" in self.head[:8]
+
+    @cached_property
+    def first_objects(self) -> list[Json]:
+        """The objects on the first lines of JSON Lines. Empty for any other kind of file."""
+        lines = [line for _, line in islice(self._lines(), _FIRST_LINES)]
+        if not lines or lines[0] == b"{" or lines[0].startswith(b"["):
+            return []
+        whole = (line for line in lines if line.startswith(b"{") and line.endswith(b"}"))
+        return [value for value in map(parse_object, whole) if value is not None]
+
+    @cached_property
+    def document(self) -> Any:
+        """The file as one JSON value, or None. Objects printed one after another make a list."""
+        if self.first_objects:
+            alone = len(self.first_objects) == 1 and len(list(islice(self._lines(), 2))) == 1
+            return self.first_objects[0] if alone else None
+        if next(self._lines(), (0, b""))[1][:1] not in (b"{", b"["):
+            return None
+        data = self._whole().removeprefix(codecs.BOM_UTF8)
+        try:
+            return parse_json(data)
+        except ValueError as error:
+            self.fault = str(error)
+            return _values_in_series(_text(data))
+
+    @property
+    def top(self) -> Json:
+        """The document where it is an object."""
+        return self.document if isinstance(self.document, dict) else {}
+
+    @property
+    def first_records(self) -> list[Json]:
+        """The first records, whether they stand on lines or in a list."""
+        if self.first_objects:
+            return self.first_objects
+        return [entry for entry in self._entries()[:_FIRST_LINES] if isinstance(entry, dict)]
+
+    def records(self, skipped: list[Skipped]) -> Iterator[tuple[int, Json]]:
+        """Every record with its line or entry number. What is no record goes to `skipped`."""
+        entries: Iterator[tuple[int, Any]] = enumerate(self._entries(), 1)
+        if self.first_objects:
+            entries = ((number, parse_object(line)) for number, line in self._lines())
+        for number, entry in entries:
+            if isinstance(entry, dict):
+                yield number, entry
+            else:
+                skipped.append(Skipped(number, "not a JSON object"))
+
+    def _entries(self) -> list[Any]:
+        if self.first_objects or self.document is None:
+            return []
+        return self.document if isinstance(self.document, list) else [self.document]
+
+    def _lines(self) -> Iterator[tuple[int, bytes]]:
+        with self._open() as stream:
+            lines = iter(lambda: stream.readline(MAX_DOCUMENT_BYTES), b"")
+            for number, line in enumerate(lines, 1):
+                # The first line may be a whole document.
+                if number > 1 and len(line) > MAX_LINE_BYTES:
+                    limit = MAX_LINE_BYTES // 2**20
+                    raise AuditError(f"{self.name}: line {number} is longer than {limit} MB.")
+                if line := line.removeprefix(codecs.BOM_UTF8).strip():
+                    yield number, line
+
+    def _open(self) -> BinaryIO:
+        if self.head.startswith((b"PK\3\4", b"PAR1")):
+            return io.BytesIO()
+        return io.BytesIO(self._narrowed) if self.is_wide else self.file.open("rb")
+
+    @cached_property
+    def _narrowed(self) -> bytes:
+        self._check_size()
+        data = self.file.read_bytes()
+        return data.decode(json.detect_encoding(data), "replace").encode()
+
+    def _whole(self) -> bytes:
+        self._check_size()
+        with self._open() as stream:
+            return stream.read()
+
+    def _check_size(self) -> None:
+        if self.file.stat().st_size > MAX_DOCUMENT_BYTES:
+            limit = MAX_DOCUMENT_BYTES // 2**20
+            raise AuditError(f"{self.name}: a document of over {limit:,} MB is too large to read.")
+
+
+def _values_in_series(text: str) -> list[Any] | None:
+    """What `jq .` makes of JSON Lines."""
+    decoder, values, position = json.JSONDecoder(), [], 0
+    try:
+        while (position := text.find("{", position)) >= 0 and not text.startswith("["):
+            value, position = decoder.raw_decode(text, position)
+            values.append(value)
+    except (ValueError, RecursionError):
+        return None
+    return values if len(values) > 1 else None
