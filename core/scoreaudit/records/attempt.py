@@ -21,6 +21,8 @@ class Attempt(msgspec.Struct, kw_only=True, omit_defaults=True, gc=False):
     run: str = ""
     # Stable across reads. Without one, a hash of the raw line stands in.
     attempt_id: str = ""
+    # On a re-run: the id of the attempt, in the opened file, that it descends from.
+    parent: str = ""
 
     question: str | None = None
     context: str | None = None
@@ -54,6 +56,13 @@ class Attempt(msgspec.Struct, kw_only=True, omit_defaults=True, gc=False):
 
     logged_answer: str | None = None
     logged_correct: bool | None = None
+
+    # Reviewers' rulings as an export carries them, so that it opens to the same scores.
+    ruled_outcome: str | None = None
+    ruled_answer: str | None = None
+    ruled_correct: bool | None = None
+    ruled_gold: str | None = None
+    excluded: bool = False
 
     simulated: bool = False
     # Fields that we do not know: kept and shown. They stand at the top level of the line.

@@ -1,0 +1,123 @@
+"""What reviewers append to an audit folder, and which of it is in force."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any, Literal
+
+import msgspec
+
+from scoreaudit.records.outcome import Outcome
+
+Kind = Literal["decision", "erratum", "note", "tag", "untag", "accept", "condition", "undo"]
+
+
+class Ruling(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
+    """One side of a change. A decision fills the first three fields, an erratum the others."""
+
+    outcome: Outcome | None = None
+    answer: str | None = None
+    correct: bool | None = None
+    gold: str | None = None
+    excluded: bool | None = None
+
+
+class Entry(msgspec.Struct, kw_only=True, omit_defaults=True, gc=False):
+    kind: Kind
+    id: str = ""
+    action: str = ""
+    # How many entries the action wrote to this folder. With fewer, it was torn and is void.
+    of: int = 1
+    # One more than the highest that the writer had seen, so order survives wrong clocks.
+    sequence: int = 0
+    time: str = ""
+    reviewer: str = ""
+    writer: str = ""
+    note: str = ""
+
+    # The attempt that the reviewer saw, and its item.
+    attempt: str = ""
+    suite: str = ""
+    subject: str = ""
+    item: str = ""
+    fingerprint: str = ""
+    before: Ruling | None = None
+    after: Ruling | None = None
+    blind: bool = False
+    # Made in sight of a disagreement between reviewers, which it settles.
+    adjudicates: bool = False
+
+    # The action that an undo takes back.
+    target: str = ""
+    # A tag, a kind of finding or a condition.
+    name: str = ""
+    details: dict[str, Any] | None = None
+
+    @property
+    def order(self) -> tuple[int, str, str]:
+        return self.sequence, self.time, self.id
+
+
+class Ledger:
+    """One audit folder's entries, in their total order."""
+
+    def __init__(self, entries: Iterable[Entry] = ()) -> None:
+        self.actions: dict[str, list[Entry]] = {}
+        self.by_attempt: dict[str, list[Entry]] = defaultdict(list)
+        self.by_kind: dict[Kind, list[Entry]] = defaultdict(list)
+        self.undone: set[str] = set()
+        self.sequence = 0
+        # A merge may have repeated lines.
+        unique = {entry.id: entry for entry in entries}
+        actions: dict[str, list[Entry]] = defaultdict(list)
+        for entry in sorted(unique.values(), key=lambda entry: entry.order):
+            actions[entry.action].append(entry)
+        whole = [action for action in actions.values() if len(action) == action[0].of]
+        self.torn_actions = len(actions) - len(whole)
+        for action in whole:
+            self._file(action)
+        self._settle_undos()
+
+    def add(self, action: list[Entry]) -> None:
+        self._file(action)
+        if action[0].kind == "undo":
+            self._settle_undos()
+
+    def in_force(self, entries: Iterable[Entry]) -> list[Entry]:
+        return [entry for entry in entries if entry.action not in self.undone]
+
+    def of_kind(self, kind: Kind) -> list[Entry]:
+        return self.in_force(self.by_kind.get(kind, ()))
+
+    def original(self, action: str) -> list[Entry]:
+        """The entries that an action made, undid or redid."""
+        entries = self.actions.get(action, [])
+        while entries and entries[0].kind == "undo":
+            target = self.actions.get(entries[0].target, [])
+            entries = target if target and target[0].order < entries[0].order else []
+        return entries
+
+    def _file(self, action: list[Entry]) -> None:
+        self.actions[action[0].action] = action
+        self.sequence = max(self.sequence, action[0].sequence)
+        for entry in action:
+            self.by_kind[entry.kind].append(entry)
+            if entry.attempt:
+                self.by_attempt[entry.attempt].append(entry)
+
+    def _settle_undos(self) -> None:
+        # Latest first, since an undo that was itself undone (a redo) takes nothing back.
+        undone: set[str] = set()
+        for entry in reversed(self.by_kind.get("undo", ())):
+            if entry.action not in undone:
+                undone.add(entry.target)
+        self.undone = undone
+
+
+def disagree(decisions: list[Entry]) -> bool:
+    """Whether reviewers' latest decisions on an attempt differ since it was last adjudicated."""
+    latest: dict[str, Ruling | None] = {}
+    for decision in decisions:
+        if decision.adjudicates:
+            latest.clear()
+        latest[decision.reviewer] = decision.after
+    return len(set(latest.values())) > 1

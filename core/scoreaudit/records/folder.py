@@ -1,0 +1,196 @@
+"""The audit folder: the user's work on one source file. docs/audit-folder.md has the format."""
+
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from scoreaudit.errors import AuditError
+from scoreaudit.records.attempt import Attempt
+from scoreaudit.records.disk import Signature, append_lines, replacing, signature, sync_folder
+from scoreaudit.records.entries import Entry, Ledger
+from scoreaudit.records.lines import BOM, format_line
+
+FORMAT = 1
+SUFFIX = ".audit"
+_LOCK_SECONDS = 10
+_ATTEMPT_SYNC_SECONDS = 1.0
+_GIT_FILES = {".gitignore": b".lock\n*.tmp\n", ".gitattributes": b"*.jsonl -text merge=union\n"}
+
+_ENTRY_DECODER = msgspec.json.Decoder(Entry)
+
+
+class Fingerprint(msgspec.Struct, frozen=True):
+    """The hash of a file's first `bytes` bytes, which stays true of a file that only grows."""
+
+    name: str
+    bytes: int
+    sha256: str
+
+
+class Manifest(msgspec.Struct, kw_only=True):
+    """Holds no time or name, so that two people who start reviewing write the same one."""
+
+    format: int = FORMAT
+    source: Fingerprint | None = None
+    # By condition, the number of records that `run` set out to make.
+    planned: dict[str, int] = {}
+    order_seed: int | None = None
+    # By name, the protocol that `run` declared. Later conditions are entries.
+    conditions: dict[str, dict[str, Any]] = {}
+    reader: dict[str, Any] = {}
+
+
+class AuditFolder:
+    """Nothing is created until something is written."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.ledger = Ledger()
+        self.manifest = Manifest()
+        self.source: Fingerprint | None = None
+        self.bad_lines: dict[Path, list[int]] = {}
+        self._manifest_seen: Signature | None = None
+        self._entry_files: dict[Path, tuple[Signature | None, list[Entry]]] = {}
+        self._threads = threading.RLock()
+        self._last_sync = 0.0
+        self.reload()
+
+    @classmethod
+    def beside(cls, source: Path) -> "AuditFolder":
+        return cls(source.with_name(source.name + SUFFIX))
+
+    @property
+    def conditions(self) -> dict[str, dict[str, Any]]:
+        declared = {entry.name: entry.details or {} for entry in self.ledger.of_kind("condition")}
+        return {**self.manifest.conditions, **declared}
+
+    def attempt_files(self) -> list[Path]:
+        return sorted((self.path / "attempts").glob("*.jsonl"))
+
+    def reload(self) -> None:
+        """Take in what others wrote. A change by them gives a new `ledger` or `manifest`."""
+        with self._threads:
+            try:
+                self._reload_manifest()
+                self._reload_entries()
+            except OSError as error:
+                raise AuditError(f"{self.path}: cannot be read: {error.strerror}") from None
+
+    def append_action(self, writer: str, entries: list[Entry]) -> None:
+        """The entries are on disk when this returns, and in the ledger only then."""
+        path = self.path / "decisions" / f"{writer}.jsonl"
+        with self._writing(path.parent):
+            self._reload_entries()
+            append_lines(path, msgspec.json.Encoder().encode_lines(entries))
+            known = self._entry_files.get(path, (None, []))[1]
+            known.extend(entries)
+            self._entry_files[path] = signature(path), known
+            self.ledger.add(entries)
+
+    def append_attempt(self, writer: str, attempt: Attempt) -> None:
+        path = self.path / "attempts" / f"{writer}.jsonl"
+        with self._writing(path.parent):
+            # A reply survives a killed process at once; waiting for the disk each time
+            # would hold up every other request.
+            sync = time.monotonic() - self._last_sync > _ATTEMPT_SYNC_SECONDS
+            append_lines(path, format_line(attempt), sync=sync)
+            if sync:
+                self._last_sync = time.monotonic()
+
+    def update_manifest(self, **fields: Any) -> None:
+        with self._writing(self.path):
+            self._write_manifest(msgspec.structs.replace(self.manifest, **fields))
+
+    def check_writable(self) -> None:
+        """Fail now, before anything is paid for that could not be kept."""
+        with self._writing(self.path / "attempts"):
+            pass
+
+    @contextmanager
+    def _writing(self, folder: Path) -> Iterator[None]:
+        from filelock import FileLock, Timeout
+
+        try:
+            with self._threads:
+                if not folder.is_dir():
+                    folder.mkdir(parents=True, exist_ok=True)
+                    sync_folder(self.path)
+                    sync_folder(self.path.parent)
+                with FileLock(self.path / ".lock", timeout=_LOCK_SECONDS):
+                    self._reload_manifest()
+                    if self._manifest_seen is None:
+                        self._create()
+                    yield
+        except Timeout:
+            raise AuditError(f"{self.path}: another program has kept it locked") from None
+        except OSError as error:
+            raise AuditError(
+                f"{self.path}: cannot be written ({error.strerror}), so nothing was saved. "
+                "--audit-dir DIR keeps the audit elsewhere."
+            ) from None
+
+    def _create(self) -> None:
+        for name, content in _GIT_FILES.items():
+            (self.path / name).write_bytes(content)
+        self._write_manifest(Manifest(source=self.source))
+
+    def _write_manifest(self, manifest: Manifest) -> None:
+        path = self.path / "manifest.json"
+        with replacing(path) as file:
+            file.write(msgspec.json.format(msgspec.json.encode(manifest, order="deterministic")))
+            file.write(b"\n")
+        self.manifest, self._manifest_seen = manifest, signature(path)
+
+    def _reload_manifest(self) -> None:
+        path = self.path / "manifest.json"
+        seen = signature(path)
+        if seen == self._manifest_seen:
+            return
+        self.manifest = _read_manifest(path) if seen else Manifest()
+        self._manifest_seen = seen
+
+    def _reload_entries(self) -> None:
+        seen = {path: signature(path) for path in (self.path / "decisions").glob("*.jsonl")}
+        known = self._entry_files
+        if seen == {path: file[0] for path, file in known.items()}:
+            return
+        self._entry_files = {
+            path: known[path]
+            if path in known and known[path][0] == now
+            else (now, self._read_entries(path))
+            for path, now in seen.items()
+        }
+        self.ledger = Ledger(e for _, entries in self._entry_files.values() for e in entries)
+
+    def _read_entries(self, path: Path) -> list[Entry]:
+        entries, bad = [], []
+        for number, line in enumerate(path.read_bytes().removeprefix(BOM).split(b"\n"), 1):
+            if line.strip():
+                try:
+                    entries.append(_ENTRY_DECODER.decode(line))
+                except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+                    bad.append(number)
+        self.bad_lines[path] = bad
+        return entries
+
+
+def _read_manifest(path: Path) -> Manifest:
+    try:
+        fields = msgspec.json.decode(path.read_bytes().removeprefix(BOM), type=dict[str, Any])
+        version = fields.get("format")
+        if isinstance(version, int) and version > FORMAT:
+            raise AuditError(
+                f"{path.parent}: has format version {version}, from a newer scoreaudit; this one "
+                f"reads up to version {FORMAT}. Upgrade scoreaudit to open it."
+            )
+        return msgspec.convert(fields, Manifest)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise AuditError(
+            f"{path}: is damaged ({error}). Mend or delete this one file; "
+            "decisions and replies are stored apart from it."
+        ) from None

@@ -1,0 +1,251 @@
+"""The record file: one attempt a line, read as leniently as is safe."""
+
+import json
+import math
+from collections.abc import Callable, Mapping
+from datetime import UTC, datetime
+from typing import Any
+
+import msgspec
+import orjson
+import xxhash
+
+from scoreaudit.errors import AuditError
+from scoreaudit.limits import MAX_NESTING, MAX_OPTIONS
+from scoreaudit.records.attempt import Attempt
+
+FIELDS = frozenset(Attempt.__struct_fields__) - {"extra"}
+REPLY_FIELDS = frozenset({"body", "response", "error", "logprobs"})
+BOM = b"\xef\xbb\xbf"
+_LAST_EPOCH_SECOND = 1e11
+
+
+class BadLine(AuditError):
+    """A line that is no attempt. The message is the cause alone."""
+
+
+def raw_id(raw: bytes) -> str:
+    """The id of an attempt that has none: a hash of its raw record."""
+    return xxhash.xxh3_64_hexdigest(raw)
+
+
+def parse_line(line: bytes) -> Attempt:
+    line = line.removeprefix(BOM).strip()
+    attempt = attempt_from_fields(_decode(line))
+    if not attempt.attempt_id:
+        attempt.attempt_id = raw_id(line)
+    return attempt
+
+
+def format_line(attempt: Attempt) -> bytes:
+    """The attempt as a line of the record file, with its newline."""
+    fields = attempt_fields(attempt)
+    try:
+        return orjson.dumps(fields, option=orjson.OPT_APPEND_NEWLINE)
+    except orjson.JSONEncodeError:
+        # Lone surrogates, huge integers and odd types, which other harnesses' logs do hold.
+        return json.dumps(fields, default=str).encode() + b"\n"
+
+
+def attempt_fields(attempt: Attempt) -> dict[str, Any]:
+    """What the attempt recorded, unknown fields beside the known ones."""
+    fields = {
+        name: value
+        for name, value in msgspec.structs.asdict(attempt).items()
+        if value is not None and name != "extra" and (name, value) not in _UNSAID
+    }
+    for name, value in attempt.extra.items():
+        fields[f"extra.{name}" if name in FIELDS else str(name)] = value
+    return fields
+
+
+_UNSAID = (
+    *((name, "") for name in ("suite", "subject", "repeat", "run", "attempt_id", "parent")),
+    ("condition", "main"),
+    ("excluded", False),
+    ("simulated", False),
+)
+
+
+def attempt_from_fields(fields: Mapping[str, Any]) -> Attempt:
+    """Build an attempt from a line's fields, taking each in any form that people give it."""
+    if fields.get("id") in (None, ""):
+        raise BadLine('no "id"')
+    if REPLY_FIELDS.isdisjoint(fields):
+        raise BadLine('no "body", "response" or "error"')
+    known: dict[str, Any] = {}
+    extra: dict[str, Any] = {}
+    for name, value in fields.items():
+        if name not in FIELDS:
+            extra[name] = value
+        elif type(value) is str and name in _TEXT_FIELDS:
+            known[name] = value
+        elif value is not None:
+            try:
+                known[name] = _CONVERTERS.get(name, _text)(value)
+            except (ValueError, TypeError, OverflowError, AttributeError):
+                if name in _NEEDED_TO_SCORE and value != "":
+                    raise BadLine(f'"{name}" is not {_NEEDED_TO_SCORE[name]}') from None
+                extra[name] = value
+    if not known.get("condition"):
+        known.pop("condition", None)
+    if "status" not in known and REPLY_FIELDS.isdisjoint(known):
+        known["response"] = ""
+    return Attempt(**known, extra=extra)
+
+
+def parse_time(value: Any) -> float:
+    """Epoch seconds from ISO 8601 or a number. A time without a zone is taken as UTC."""
+    try:
+        seconds = _number(value)
+    except ValueError:
+        moment = datetime.fromisoformat(str(value).strip())
+        return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+    if seconds > _LAST_EPOCH_SECOND:
+        seconds /= 1000
+    if not 0 <= seconds <= _LAST_EPOCH_SECOND:
+        raise ValueError(value)
+    return seconds
+
+
+def _decode(line: bytes) -> dict[str, Any]:
+    try:
+        fields = orjson.loads(line)
+    except orjson.JSONDecodeError:
+        fields = _decode_loosely(line)
+    if not isinstance(fields, dict):
+        raise BadLine("not a JSON object")
+    if line.count(b"{") + line.count(b"[") > MAX_NESTING and _too_deep(fields):
+        raise BadLine(f"nested more than {MAX_NESTING} deep")
+    return fields
+
+
+def _decode_loosely(line: bytes) -> Any:
+    """Python's own json writes NaN and lone surrogates, which strict parsers refuse."""
+    try:
+        value = json.loads(line.decode(), strict=False)
+        text = json.dumps(value, ensure_ascii=False)
+        return json.loads(text.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
+    except RecursionError:
+        raise BadLine(f"nested more than {MAX_NESTING} deep") from None
+    except ValueError as error:
+        if line.startswith(b"{") and not line.endswith(b"}"):
+            raise BadLine("half-written JSON") from None
+        cause = "not UTF-8" if isinstance(error, UnicodeDecodeError) else "not valid JSON"
+        raise BadLine(cause) from None
+
+
+def _too_deep(value: Any) -> bool:
+    level = [value]
+    for _ in range(MAX_NESTING):
+        level = [
+            child
+            for parent in level
+            for child in (parent.values() if isinstance(parent, dict) else parent)
+            if isinstance(child, dict | list)
+        ]
+    return bool(level)
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, str):
+        return value
+    if isinstance(value, float):
+        # pandas writes a missing cell as NaN, and whole numbers beside it as floats.
+        return "" if math.isnan(value) else str(int(value) if value.is_integer() else value)
+    if isinstance(value, dict | list):
+        return json.dumps(value, ensure_ascii=False)
+    return str(value)
+
+
+def _number(value: Any) -> float:
+    number = float(value)
+    if not math.isfinite(number):
+        raise ValueError(value)
+    return number
+
+
+def _status(value: Any) -> int:
+    status = int(_number(value))
+    if not 100 <= status <= 999:
+        raise ValueError(value)
+    return status
+
+
+def _truth(value: Any) -> bool:
+    word = _text(value).strip().lower()
+    if word not in ("true", "1", "yes", "false", "0", "no"):
+        raise ValueError(value)
+    return word in ("true", "1", "yes")
+
+
+def _structure(value: Any, kind: type) -> Any:
+    """A list or mapping, also where a table cell holds it as JSON."""
+    if isinstance(value, str):
+        value = json.loads(value)
+    if not isinstance(value, kind):
+        raise TypeError(value)
+    return value
+
+
+def _choices(value: Any) -> list[str]:
+    if isinstance(value, dict):
+        value = list(value.values())
+    choices = [c if type(c) is str else _text(c) for c in _structure(value, list)]
+    if len(choices) > MAX_OPTIONS:
+        raise ValueError(value)
+    return choices
+
+
+def _option_order(value: Any) -> list[int]:
+    order = [int(position) for position in _structure(value, list)]
+    if sorted(order) != list(range(len(order))) or len(order) > MAX_OPTIONS:
+        raise ValueError(value)
+    return order
+
+
+def _prompt(value: Any) -> Any:
+    is_chat = isinstance(value, list) and all(isinstance(message, dict) for message in value)
+    return value if is_chat else _text(value)
+
+
+def _headers(value: Any) -> dict[str, str]:
+    pairs = value if isinstance(value, list) else _structure(value, dict).items()
+    return {str(name): _text(text) for name, text in pairs}
+
+
+def _logprobs(value: Any) -> list[float]:
+    # JSON has no infinity, so an impossible option is written as null.
+    scores = [-math.inf if score is None else float(score) for score in _structure(value, list)]
+    if len(scores) > MAX_OPTIONS:
+        raise ValueError(value)
+    return scores
+
+
+def _error(value: Any) -> str | None:
+    return _text(value) if value else None
+
+
+_CONVERTERS: dict[str, Callable[[Any], Any]] = {
+    "choices": _choices,
+    "option_order": _option_order,
+    "prompt": _prompt,
+    "settings": lambda value: _structure(value, dict),
+    "adjusted": _headers,
+    "headers": _headers,
+    "status": _status,
+    "error": _error,
+    "logprobs": _logprobs,
+    "time": parse_time,
+    "latency": _number,
+    "logged_correct": _truth,
+    "ruled_correct": _truth,
+    "excluded": _truth,
+    "simulated": _truth,
+}
+_TEXT_FIELDS = (FIELDS - _CONVERTERS.keys()) | {"prompt", "error"}
+_NEEDED_TO_SCORE = {
+    "choices": f"a list of at most {MAX_OPTIONS} options",
+    "option_order": "an order of the options",
+    "logprobs": f"a list of at most {MAX_OPTIONS} numbers",
+}
