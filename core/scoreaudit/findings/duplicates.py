@@ -1,0 +1,133 @@
+"""Items that repeat an earlier one, exactly or nearly, found in about linear time."""
+
+import re
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from scoreaudit.benchmarks.transforms import normalise
+from scoreaudit.findings.defects import Defect
+from scoreaudit.findings.finding import Origin
+from scoreaudit.records.labels import position_of
+
+_SIMILAR_QUESTION = 90
+_SIMILAR_WORD = 75
+# A question is compared with the latest few that share one of its rarest words, and no others.
+_RARE_WORDS = 3
+_NEIGHBOURS = 8
+
+# Signs are words too: "x + 1" is not "x - 1".
+_TOKEN = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+|[+*/=<>^%×÷−≤≥≠√∧∨¬⊃≡~]|-(?= ?\d| \w\b)")
+# Tokens that change a question however long it is: numbers, signs, variables and negations.
+_DECISIVE = re.compile(
+    r"\d.*|\W|[b-z]|ii+|iv|not|no|never|except|least|cannot|(?:un|in|non|dis)(?:correct|true|likely)"
+    r"|لا|ليس|ليست|لم|لن|غير|الغير|عدا|ماعدا"
+)
+
+
+class Entry(NamedTuple):
+    row: int
+    question: str
+    context: str
+    choices: tuple[str, ...]
+    gold: str | None
+
+    @property
+    def gold_text(self) -> str | None:
+        position = position_of(self.gold or "")
+        known = position is not None and position < len(self.choices)
+        return self.choices[position or 0] if known else self.gold
+
+
+def duplicates(entries: Sequence[Entry]) -> Iterator[tuple[int, Defect]]:
+    """Each later copy, with the row that it repeats. The first of a group is no defect."""
+    firsts: dict[tuple[str, str, tuple[str, ...]], Entry] = {}
+    for entry in entries:
+        choices = tuple(map(_squeeze, entry.choices))
+        first = firsts.setdefault(
+            (_squeeze(entry.question), _squeeze(entry.context), choices), entry
+        )
+        if first is not entry:
+            yield entry.row, _repeat("duplicate_item", entry, first)
+    same_options: dict[frozenset[str], list[Entry]] = defaultdict(list)
+    for entry in firsts.values():
+        same_options[frozenset(map(_option_key, entry.choices))].append(entry)
+    for group in same_options.values():
+        if len(group) > 1:
+            yield from _near_duplicates(group)
+
+
+def _near_duplicates(group: Sequence[Entry]) -> Iterator[tuple[int, Defect]]:
+    alike: dict[tuple[str, ...], list[tuple[Entry, list[str]]]] = defaultdict(list)
+    for entry in group:
+        words = _tokens(entry.question)
+        passage = " ".join(_tokens(entry.context))
+        alike[(passage, *filter(_DECISIVE.fullmatch, words))].append((entry, words))
+    for candidates in alike.values():
+        if len(candidates) > 1:
+            yield from _compare_neighbours(candidates)
+
+
+def _compare_neighbours(
+    candidates: Sequence[tuple[Entry, list[str]]],
+) -> Iterator[tuple[int, Defect]]:
+    frequency = Counter(word for _, words in candidates for word in set(words))
+    spelt_alike: dict[str, Entry] = {}
+    latest: dict[str, deque[int]] = defaultdict(lambda: deque(maxlen=_NEIGHBOURS))
+    for n, (entry, words) in enumerate(candidates):
+        shared = sorted((frequency[word], word) for word in set(words) if frequency[word] > 1)
+        rarest = [word for _, word in shared[:_RARE_WORDS]]
+        first = spelt_alike.setdefault("".join(words), entry)
+        # With other diacritics and another gold, it is another question of grammar.
+        if first is not entry and (
+            _same_gold(entry, first) or _squeeze(entry.question) == _squeeze(first.question)
+        ):
+            yield entry.row, _repeat("near_duplicate", entry, first)
+            continue
+        for earlier in sorted({earlier for word in rarest for earlier in latest[word]}):
+            other, other_words = candidates[earlier]
+            if _reworded(words, other_words) and _same_gold(entry, other):
+                yield entry.row, _repeat("near_duplicate", entry, other)
+                break
+        for word in rarest:
+            latest[word].append(n)
+
+
+def _reworded(first: list[str], second: list[str]) -> bool:
+    """Whether words were only respelt, moved or added. Swapping one makes another question."""
+    from rapidfuzz import fuzz
+
+    def has_new_word(words: set[str], others: set[str]) -> bool:
+        return any(
+            all(fuzz.ratio(word, other) < _SIMILAR_WORD for other in others - words)
+            for word in words - others
+        )
+
+    if not fuzz.ratio(" ".join(first), " ".join(second), score_cutoff=_SIMILAR_QUESTION):
+        return False
+    return not (has_new_word(set(first), set(second)) and has_new_word(set(second), set(first)))
+
+
+def _repeat(kind: str, entry: Entry, first: Entry) -> Defect:
+    variety = "With the same gold" if _same_gold(entry, first) else "With another gold"
+    return Defect(kind, Origin.DATA, variety, first.row)
+
+
+def _same_gold(first: Entry, second: Entry) -> bool:
+    return _option_key(first.gold_text or "") == _option_key(second.gold_text or "")
+
+
+def _option_key(text: str) -> str:
+    return "".join(_fold(text).split()).rstrip(".")
+
+
+def _tokens(text: str) -> list[str]:
+    return _TOKEN.findall(_fold(text))
+
+
+def _fold(text: str) -> str:
+    return (text if text.isascii() else normalise(text)).casefold()
+
+
+def _squeeze(text: str) -> str:
+    return " ".join(text.split())

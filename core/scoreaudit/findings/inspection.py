@@ -1,0 +1,41 @@
+"""One pass over items and their prompts, shared by `lint` and `check`."""
+
+from scoreaudit.classify.options import listed_options
+from scoreaudit.findings.defects import Defect
+from scoreaudit.findings.duplicates import Entry, duplicates
+from scoreaudit.findings.item_checks import damage_in, option_defects, repeated_options
+from scoreaudit.findings.prompt_checks import PADDED, PERHAPS_PADDED, prompt_defects, question_turn
+from scoreaudit.records.attempt import Attempt
+from scoreaudit.records.labels import position_of
+
+
+class Inspection:
+    """Takes attempts one at a time, and judges only the fields that each one recorded."""
+
+    def __init__(self) -> None:
+        self._defects: list[tuple[int, Defect]] = []
+        self._entries: dict[tuple[str, str, str], Entry] = {}
+
+    def add(self, row: int, attempt: Attempt) -> None:
+        turn = question_turn(attempt)
+        # A free-form question can hold a list, which is not a list of options.
+        multiple_choice = attempt.choices or position_of(attempt.gold or "") is not None
+        listed = listed_options(turn) if multiple_choice else ((), ())
+        found = list(prompt_defects(attempt, turn, listed)) if turn else []
+        if attempt.choices:
+            found += option_defects(attempt.choices, attempt.gold)
+        else:
+            found += repeated_options(listed[1], position_of(attempt.gold or ""))
+        question = turn if attempt.question is None else attempt.question
+        choices = tuple(attempt.choices or listed[1])
+        found += damage_in(" ".join((question, attempt.context or "", *choices)))
+        self._defects += [(row, defect) for defect in found]
+        if question.strip():
+            entry = Entry(row, question, attempt.context or "", choices, attempt.gold)
+            # An item's repeats (epochs) are not duplicates of it.
+            self._entries.setdefault((attempt.suite, attempt.subject, attempt.id), entry)
+
+    def defects(self) -> list[tuple[int, Defect]]:
+        pads = any(defect == PADDED for _, defect in self._defects)
+        sure = [each for each in self._defects if pads or each[1] != PERHAPS_PADDED]
+        return [*sure, *duplicates(list(self._entries.values()))]
