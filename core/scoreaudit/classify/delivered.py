@@ -1,0 +1,146 @@
+"""The outcome of a reply that arrived: its stop reason first, then what its text picks."""
+
+import re
+
+from msgspec.structs import replace
+
+from scoreaudit.classify.extraction import extract, split_reasoning
+from scoreaudit.classify.question import Question
+from scoreaudit.classify.results import Classification, Reading
+from scoreaudit.classify.shapes.reply import UNFINISHED, Reply
+from scoreaudit.classify.stops import Stop, stop_kind, stop_name
+from scoreaudit.records.attempt import Attempt
+from scoreaudit.records.outcome import Outcome
+
+FREE_FORM = "free-form answer"
+
+_ANSWERED = Outcome.ANSWERED
+_COMPLETE = (Stop.NORMAL, Stop.UNRECORDED)
+_BUDGET_SETTINGS = ("max_tokens", "max_completion_tokens", "max_output_tokens")
+# Patterns for rare paths stay strings, so that importing this module compiles nothing.
+_GATEWAY_NOTICE = (
+    r"(?i)[^.\n]{0,120}?(?:guardrail|content (?:\w+ )?(?:polic|filter|moderation)|safety system"
+    r"|(?:request|response|reply|prompt|content|message|output) (?:\w+ ){0,2}(?:blocked|flagged))"
+)
+_CLOSED_REASONING = r"(?i)</\w+>|\[/think\]|◁/think▷"
+
+Verdict = tuple[Outcome, str]
+
+
+def judge_reply(
+    reply: Reply, attempt: Attempt, question: Question, *, text_only: bool = False
+) -> Classification:
+    stop = stop_kind(reply.stop)
+    complete = stop in _COMPLETE
+    if not complete and stop is Stop.FILTER and _is_gateway_notice(reply):
+        reply.notice, reply.text = reply.text, ""
+    text, inline_reasoning = split_reasoning(reply.text)
+    if not text or text.isspace():
+        text = ""
+    reading = None
+    if text and question.multiple_choice:
+        reading = extract(
+            text,
+            question.options,
+            labels=question.labels,
+            prompt=question.prompt,
+            cut=not (complete or reply.whole),
+        )
+    answer = None
+    if reading and reading.option is not None and complete:
+        outcome, reason, answer = _ANSWERED, reading.rule, reading.option
+    else:
+        outcome, reason = _verdict(stop, reply, text, reading, attempt, text_only)
+        if reading and outcome in (Outcome.ANSWERED, Outcome.MODERATED_EXPOSED):
+            answer = reading.option
+        if reading and answer is not None and stop is Stop.UNFAMILIAR:
+            reading = replace(reading, ambiguous=True)
+    reasoning = reply.reasoning or attempt.reasoning or ""
+    if inline_reasoning and inline_reasoning != reasoning:
+        reasoning = f"{reasoning}\n\n{inline_reasoning}" if reasoning else inline_reasoning
+    return Classification(
+        outcome=outcome,
+        reason=reason,
+        answer=answer if question.order is None else question.source_position(answer),
+        text=text or reply.refusal,
+        reasoning=reasoning,
+        reading=reading,
+        multiple_choice=question.multiple_choice,
+        option_count=len(question.options),
+        status=attempt.status,
+        message=reply.notice,
+        finish_reason=reply.stop,
+        input_tokens=reply.input_tokens,
+        output_tokens=reply.output_tokens,
+        reasoning_tokens=reply.reasoning_tokens,
+    )
+
+
+def _is_gateway_notice(reply: Reply) -> bool:
+    """Beside a filter stop, gateways and harnesses may put their own words as the content."""
+    if reply.whole or re.match(r"(?i)\W*(?:\w\b[.):]|(?:\w+ ){0,2}answer|الإجابة)", reply.text):
+        return False
+    return re.match(_GATEWAY_NOTICE, reply.text) is not None
+
+
+def _verdict(
+    stop: Stop, reply: Reply, text: str, reading: Reading | None, attempt: Attempt, text_only: bool
+) -> Verdict:
+    # A free-form item has no reading: any text may be its answer.
+    picked = reading.option is not None if reading else bool(text)
+    rule = reading.rule if reading else FREE_FORM
+    if stop is Stop.FILTER:
+        return _blocked(text, picked or reply.whole)
+    if stop is Stop.ABORT:
+        if reply.stop == UNFINISHED:
+            return Outcome.SERVING_FAILURE, "cut stream"
+        return Outcome.SERVING_FAILURE, f"stopped by the server: {stop_name(reply.stop)}"
+    if stop is Stop.UNFAMILIAR:
+        outcome = Outcome.ANSWERED if picked else Outcome.SERVING_FAILURE
+        return outcome, f"unfamiliar stop reason: {stop_name(reply.stop)}"
+    if stop is Stop.BUDGET:
+        # Only its harness can tell whether a free-form text reached its answer before the cut.
+        if picked and (reading or attempt.logged_correct):
+            return Outcome.ANSWERED, rule
+        return _truncated(text, reply, attempt)
+    if picked:
+        return Outcome.ANSWERED, rule
+    if reply.refusal:
+        return Outcome.INVALID, "refused by the model"
+    if _spent_budget(reply, attempt):
+        return _truncated(text, reply, attempt)
+    return (Outcome.INVALID, rule) if text else _without_text(stop, reply, text_only)
+
+
+def _blocked(text: str, usable: bool) -> Verdict:
+    if not text:
+        return Outcome.MODERATED, "blocked, nothing exposed"
+    if usable:
+        return Outcome.MODERATED_EXPOSED, "blocked, output exposed"
+    return Outcome.MODERATED, "blocked before an answer"
+
+
+def _truncated(text: str, reply: Reply, attempt: Attempt) -> Verdict:
+    reasoned = reply.text.strip() or reply.reasoning or reply.reasoning_tokens or attempt.reasoning
+    if reasoned and not text:
+        return Outcome.TRUNCATED, "budget spent on reasoning"
+    return Outcome.TRUNCATED, "budget spent before an answer"
+
+
+def _spent_budget(reply: Reply, attempt: Attempt) -> bool:
+    """Some servers report a normal stop for a reply that the budget cut."""
+    settings = attempt.settings or {}
+    budgets = (reply.budget, *map(settings.get, _BUDGET_SETTINGS))
+    used = reply.output_tokens or 0
+    return any(type(budget) is int and 0 < budget <= used for budget in budgets)
+
+
+def _without_text(stop: Stop, reply: Reply, text_only: bool) -> Verdict:
+    reasoned_inline = bool(reply.text.strip())
+    if reasoned_inline and stop is Stop.UNRECORDED and not re.search(_CLOSED_REASONING, reply.text):
+        return Outcome.TRUNCATED, "reasoning never ends"
+    if reasoned_inline or reply.reasoning.strip():
+        return Outcome.INVALID, "reasoning but no answer"
+    if text_only:
+        return Outcome.EMPTY, "no text in the log"
+    return Outcome.SERVING_FAILURE, "reply without text"

@@ -1,0 +1,14 @@
+"""DashScope: one code covers both a token rate and a free quota that is used up."""
+
+from scoreaudit.classify.envelopes.fault import Cause, Fault
+from scoreaudit.classify.loose_json import Object
+
+# Its compatible route borrows OpenAI's code for an empty account.
+_OWN_WORDS = ("allocated quota", "aliyun.com", "alibabacloud.com")
+
+
+def amend(error: Object, fault: Fault) -> None:
+    message = fault.message.lower()
+    borrowed = "insufficientquota" in fault.codes and any(word in message for word in _OWN_WORDS)
+    if borrowed or "throttlingallocationquota" in fault.codes:
+        fault.cause = Cause.EXHAUSTED if "free" in message else Cause.RATE_LIMIT

@@ -1,0 +1,100 @@
+"""Whether an item is multiple choice, and which options its prompt showed."""
+
+from collections.abc import Sequence
+
+import msgspec
+
+from scoreaudit.classify.options import listed_options
+from scoreaudit.records.attempt import Attempt
+from scoreaudit.records.labels import ARABIC_LABELS, LATIN_LABELS, position_of
+
+# A lone letter past J is far likelier to be a free-form answer, such as "x" or "y".
+_LIKELY_OPTIONS = 10
+_AFTER_LABEL = " \t.):-]*"
+_USUAL_LABELS = tuple(zip(LATIN_LABELS, ARABIC_LABELS, strict=False))
+
+
+class Question(msgspec.Struct, gc=False):
+    multiple_choice: bool
+    prompt: str = ""
+    # In the order shown; empty when unknown.
+    options: Sequence[str] = ()
+    # The prompt's own labels; empty when they are the usual ones or unknown.
+    labels: Sequence[str] = ()
+    # The index in the source item of each option shown, where the prompt shuffled them.
+    order: Sequence[int] | None = None
+
+    def source_position(self, shown: int | None) -> int | None:
+        if self.order is None or shown is None:
+            return shown
+        return self.order[shown] if shown < len(self.order) else None
+
+
+def question_of(attempt: Attempt) -> Question:
+    prompt = attempt.prompt if type(attempt.prompt) is str else attempt.prompt_text
+    choices, order = attempt.choices, attempt.option_order or None
+    if not choices:
+        return _question_from_prompt(attempt.gold, prompt or attempt.question or "", order)
+    if order is not None:
+        if all(0 <= index < len(choices) for index in order):
+            choices = [choices[index] for index in order]
+        else:
+            order = None
+    return Question(
+        True, prompt, choices, _unusual_labels(prompt, choices) if prompt else (), order
+    )
+
+
+def gold_position(attempt: Attempt) -> int | None:
+    """The gold's position in the source item's options; None for a free-form item or no gold.
+
+    It may lie past the last option, which is a defect of the data for others to report.
+    """
+    gold, choices = attempt.gold, attempt.choices
+    if not gold:
+        return None
+    position = position_of(gold)
+    if choices:
+        if position is not None and position < len(choices):
+            return position
+        return choices.index(gold) if gold in choices else position
+    if position is None or (position < _LIKELY_OPTIONS and gold.isascii()):
+        return position
+    return _position_among(gold, listed_options(attempt.prompt_text or attempt.question or "")[0])
+
+
+def _question_from_prompt(gold: str | None, prompt: str, order: Sequence[int] | None) -> Question:
+    if gold and position_of(gold) is None:
+        return Question(False, prompt)
+    labels, options = listed_options(prompt) if prompt else ((), ())
+    if _position_among(gold, labels) is not None if gold else _are_letters(labels):
+        return Question(True, prompt, options, labels, order)
+    return Question(False, prompt)
+
+
+def _are_letters(labels: Sequence[str]) -> bool:
+    """With no gold to go by, a numbered list may as well be instructions."""
+    return len(labels) > 1 and position_of(labels[0]) == 0
+
+
+def _position_among(gold: str, labels: Sequence[str]) -> int | None:
+    position = position_of(gold)
+    if position is None or (position < _LIKELY_OPTIONS and gold.isascii()):
+        return position
+    # Labels may run in another order than ours, as أ ب ت ث do.
+    for index, label in enumerate(labels):
+        if position_of(label) == position:
+            return index
+    return position if position < max(len(labels), _LIKELY_OPTIONS) else None
+
+
+def _unusual_labels(prompt: str, options: Sequence[str]) -> Sequence[str]:
+    """A glance at the last option's label spares most prompts a full parse."""
+    last = len(options) - 1
+    start = prompt.rfind(options[last])
+    if start > 0 and last < len(_USUAL_LABELS):
+        before = prompt[max(0, start - 8) : start].rstrip(_AFTER_LABEL)
+        if before.endswith(_USUAL_LABELS[last]):
+            return ()
+    labels = listed_options(prompt)[0]
+    return labels if len(labels) == len(options) else ()

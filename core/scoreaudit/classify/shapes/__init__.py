@@ -1,0 +1,1 @@
+"""The shapes of successful replies, one module an API. `registry` lists them."""
