@@ -1,0 +1,146 @@
+"""The share of a text's letters in each script, which tells what language it is written in."""
+
+import re
+from codecs import charmap_build, charmap_encode
+from functools import cache
+from typing import Any
+
+from scoreaudit.classify.extraction import split_reasoning
+
+_RANGES = {
+    "arabic": "\u0620-\u06ff\u0750-\u077f\u0870-\u08ff\ufb50-\ufdff\ufe70-\ufefc",
+    "latin": "A-Za-z\u00c0-\u02af\u1e00-\u1eff\ufb00-\ufb06\uff21-\uff5a",
+    "han": "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af",
+    "cyrillic": "\u0400-\u052f",
+    "greek": "\u0370-\u03ff\u1f00-\u1fff",
+    "hebrew": "\u05d0-\u05f2\ufb1d-\ufb4f",
+    "hangul": "\u1100-\u11ff\u3130-\u318f\uac00-\ud7a3",
+    "kana": "\u3040-\u30ff\uff66-\uff9d",
+    "devanagari": "\u0900-\u097f",
+    "bengali": "\u0980-\u09ff",
+    "tamil": "\u0b80-\u0bff",
+    "telugu": "\u0c00-\u0c7f",
+    "thai": "\u0e00-\u0e7f",
+    "armenian": "\u0530-\u058f",
+    "georgian": "\u10a0-\u10ff",
+    "ethiopic": "\u1200-\u139f",
+}
+SCRIPTS = tuple(_RANGES)
+
+_FEWEST_LETTERS = 3
+# What neither counts nor ends a word: diacritics, tatweel, joiners, and the vowel signs of India
+# and Thailand. Unicode files some of these under letters.
+_MARKS = (
+    "[\u0300-\u036f\u0591-\u05c7\u0610-\u061a\u0640\u064b-\u065f\u0670\u06d6-\u06ed\u200c\u200d"
+    "\ufe70-\ufe7f\u0900-\u0903\u093a-\u094f\u0981-\u0983\u09bc-\u09cd\u0bbe-\u0bcd\u0c3e-\u0c56"
+    "\u0e31\u0e34-\u0e3a\u0e47-\u0e4e]+"
+)
+# Common signs that the quick count's code page lacks: Arabic digits, arrows, emoji and the like.
+_SYMBOL = "[\u0660-\u066d\u06f0-\u06f9\u2010-\u206f\u2190-\u2bff\ufe0f\U0001f300-\U0001faff]+"
+# Each pattern is tried only on a text that holds its sign.
+_NOTATION = (
+    ("```", r"(?s)```.*?(?:```|\Z)"),
+    # A dollar sign before a price opens no formula.
+    ("$", r"(?s)\$\$.{1,2000}?\$\$|\$(?=\S)[^$\n]{1,300}(?<=\S)\$(?!\d)|\$ [^$\n]{1,100} \$"),
+    (
+        "\\",
+        r"(?s)\\\(.{0,1000}?\\\)|\\\[.{0,2000}?\\\]|\\begin\{(\w+\*?)\}.{0,4000}?\\end\{\1\}"
+        r"|\\[A-Za-z]+(?:\{(?:[^{}]|\{[^{}]*+\})*+\})*",
+    ),
+    ("<", r"</?[A-Za-z|!][^<>\n]{0,200}>"),
+    ("&", r"&[a-z]{2,8};"),
+    ("://", r"https?://[!-~]+"),
+)
+
+
+def script_share(text: str, script: str) -> float | None:
+    """The share of letters in `script`, from 0 to 1; None under three letters.
+
+    Option labels and other lone letters, LaTeX, markup and reasoning blocks are left out.
+    """
+    if script in ("arabic", "latin"):
+        shares = arabic_and_latin(text)
+        return shares and shares[script == "latin"]
+    letters = _letters(_prose(text))
+    return _count(letters, script) / len(letters) if len(letters) >= _FEWEST_LETTERS else None
+
+
+def arabic_and_latin(text: str) -> tuple[float, float] | None:
+    """Both shares at once, fast enough to take for every record."""
+    if len(text) < _FEWEST_LETTERS:
+        return None
+    prose = _prose(text)
+    arabic, latin, total = _count_quickly(prose) or _count_exactly(prose)
+    return (arabic / total, latin / total) if total >= _FEWEST_LETTERS else None
+
+
+def _prose(text: str) -> str:
+    text = split_reasoning(text)[0]
+    for sign, pattern in _NOTATION:
+        if sign in text:
+            text = _compiled(pattern).sub(" ", text)
+    return text
+
+
+def _count_quickly(prose: str) -> tuple[int, int, int] | None:
+    """Arabic, Latin and all letters; None where the Windows Arabic code page lacks one of them.
+
+    With one byte a character, each can be turned into `a`, `l` or a gap, and those counted.
+    """
+    table, marks, code_page = _byte_tables()
+    try:
+        encoded = charmap_encode(prose, "strict", code_page)[0]
+    except UnicodeEncodeError:
+        prose = _compiled(_SYMBOL).sub(" ", prose)
+        try:
+            encoded = charmap_encode(prose, "strict", code_page)[0]
+        except UnicodeEncodeError:
+            return None
+    kinds = b" %b " % encoded.translate(table, marks)
+    # Doubling the gaps lets neighbouring lone letters each have their own.
+    kinds = kinds.replace(b" ", b"  ")
+    arabic = kinds.count(b"a") - kinds.count(b" a ")
+    latin = kinds.count(b"l") - kinds.count(b" l ")
+    return arabic, latin, arabic + latin
+
+
+def _count_exactly(prose: str) -> tuple[int, int, int]:
+    letters = _letters(prose)
+    return _count(letters, "arabic"), _count(letters, "latin"), len(letters)
+
+
+def _letters(prose: str) -> str:
+    """The letters of the prose, without those that stand alone as labels and variables do."""
+    words = _compiled(r"[^\W\d_]+").findall(_compiled(_MARKS).sub("", prose))
+    # One Chinese or Korean character is a word, not a label.
+    kept = "".join(word for word in words if len(word) > 1 or "\u3040" <= word < "\ufb00")
+    return kept if kept.isalpha() else "".join(filter(str.isalpha, kept))
+
+
+def _count(letters: str, script: str) -> int:
+    return len(_compiled(f"[^{_RANGES[script]}]+").sub("", letters))
+
+
+@cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern)
+
+
+@cache
+def _byte_tables() -> tuple[bytes, bytes, Any]:
+    characters = bytes(range(256)).decode("cp1256")
+    kinds = bytearray(b" " * 256)
+    marks = bytearray()
+    for byte, character in enumerate(characters):
+        if _compiled(_MARKS).match(character):
+            marks.append(byte)
+        elif character.isalpha() and _count(character, "arabic"):
+            kinds[byte] = ord("a")
+        elif character.isalpha() and _count(character, "latin"):
+            kinds[byte] = ord("l")
+    # Letters of neither script, such as µ, are left out so that the exact count takes them.
+    known = "".join(
+        "\ufffe" if character.isalpha() and kind == ord(" ") and byte not in marks else character
+        for byte, (character, kind) in enumerate(zip(characters, kinds, strict=True))
+    )
+    return bytes(kinds), bytes(marks), charmap_build(known)
