@@ -1,0 +1,92 @@
+"""The user's choice of endpoint: flags, over a named endpoint, over what a log suggests."""
+
+import os
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import msgspec
+
+from scoreaudit.calls.endpoint import Endpoint
+from scoreaudit.errors import AuditError, did_you_mean
+from scoreaudit.places import user_folder
+
+
+class NamedEndpoint(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """A table of endpoints.toml. It names the key's variable, never the key."""
+
+    base_url: str = ""
+    model: str | None = None
+    api: str | None = None
+    provider: str | None = None
+    api_key_env: str | None = None
+    headers: dict[str, str] = {}
+
+
+def endpoints_file() -> Path:
+    return user_folder("config") / "endpoints.toml"
+
+
+def named_endpoints() -> dict[str, NamedEndpoint]:
+    path = endpoints_file()
+    try:
+        tables = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        return msgspec.convert(tables, dict[str, NamedEndpoint])
+    except FileNotFoundError:
+        return {}
+    except (OSError, ValueError, msgspec.ValidationError) as error:
+        raise AuditError(f"{path}: {error}") from None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Connection:
+    # A table of endpoints.toml, which fills in whatever is not given here.
+    name: str | None = None
+    base_url: str | None = None
+    api: str | None = None
+    provider: str | None = None
+    api_key_env: str | None = None
+    headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+
+    @property
+    def named(self) -> NamedEndpoint:
+        if self.name is None:
+            return NamedEndpoint()
+        known = named_endpoints()
+        if self.name not in known:
+            raise AuditError(
+                f'{endpoints_file()}: no endpoint is named "{self.name}".'
+                + did_you_mean(self.name, known)
+            )
+        return known[self.name]
+
+    @property
+    def url(self) -> str | None:
+        """The base URL, if the user gave one."""
+        return self.base_url or self.named.base_url or None
+
+    def endpoint(self, suggested_url: str | None = None, logged_api: str | None = None) -> Endpoint:
+        """The endpoint with its credentials. The arguments are what a log says."""
+        named = self.named
+        url = self.url or suggested_url
+        if not url:
+            raise AuditError("No endpoint to send to: pass --base-url or --endpoint.")
+        endpoint = Endpoint(
+            url,
+            api=self.api or named.api or logged_api or "",
+            provider=self.provider or named.provider or "",
+            headers={**named.headers, **self.headers},
+        )
+        return replace(endpoint, key=_key(self.api_key_env or named.api_key_env, endpoint))
+
+
+def _key(variable: str | None, endpoint: Endpoint) -> str | None:
+    if variable is not None:
+        if key := os.environ.get(variable, "").strip():
+            return key
+        # Not quoted, since people pass the key itself here by mistake.
+        raise AuditError("The variable named by --api-key-env (or api_key_env) is not set.")
+    if endpoint.api == "anthropic" and (key := os.environ.get("ANTHROPIC_API_KEY", "").strip()):
+        return key
+    return os.environ.get("OPENAI_API_KEY", "").strip() or None

@@ -1,0 +1,216 @@
+"""Sends requests and hands over every attempt. Runs, re-runs and the demo all go through here."""
+
+import asyncio
+import threading
+import time
+import uuid
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
+
+from msgspec.structs import replace
+
+from scoreaudit.calls.endpoint import Endpoint
+from scoreaudit.calls.giving_up import Watch
+from scoreaudit.calls.payload import Payload, build_payload, refused_field
+from scoreaudit.calls.policy import Policy
+from scoreaudit.calls.progress import Progress, Summary
+from scoreaudit.calls.schedule import Job, Schedule
+from scoreaudit.calls.settings import budget_of, next_budget
+from scoreaudit.calls.transport import Reply, Transport
+from scoreaudit.classify.exchange import classify
+from scoreaudit.classify.results import Classification
+from scoreaudit.records.attempt import Attempt
+from scoreaudit.records.outcome import Outcome
+from scoreaudit.redaction import redact_attempt
+
+CANCELLED = "Cancelled."
+# How often a stop is looked for and progress is reported.
+_TICK = 0.1
+# After a fatal fault, replies on their way are paid for, so they get a moment to land.
+_GRACE = 2.0
+
+
+def send(
+    requests: Iterable[Attempt],
+    endpoint: Endpoint,
+    policy: Policy,
+    on_attempt: Callable[[Attempt], object],
+    stop: threading.Event | None = None,
+    on_progress: Callable[[Progress], object] | None = None,
+    before: Progress | None = None,
+) -> Summary:
+    """Sends in the order given, and blocks until all is done, given up or cancelled.
+
+    The callbacks run one at a time on another thread. An error in one ends the sending and is
+    raised here. Setting `stop`, or Ctrl-C, abandons what is in flight and returns. The counts
+    carry on from `before`.
+    """
+    stop = stop or threading.Event()
+    sender = _Sender(
+        requests, endpoint, policy, on_attempt, stop, on_progress, before or Progress()
+    )
+    # A loop on a thread of its own works even where the caller has one running.
+    with ThreadPoolExecutor(1, "scoreaudit-send") as pool:
+        future = pool.submit(lambda: asyncio.run(sender.run()))
+        try:
+            while not future.done():
+                wait([future], _TICK)
+        except BaseException as interruption:
+            stop.set()
+            if not isinstance(interruption, KeyboardInterrupt):
+                raise
+        return future.result()
+
+
+class _Sender:
+    def __init__(
+        self,
+        requests: Iterable[Attempt],
+        endpoint: Endpoint,
+        policy: Policy,
+        on_attempt: Callable[[Attempt], object],
+        stop: threading.Event,
+        on_progress: Callable[[Progress], object] | None,
+        before: Progress,
+    ) -> None:
+        self._endpoint = endpoint
+        self._secrets = endpoint.secrets
+        self._policy = policy
+        self._on_attempt = on_attempt
+        self._on_progress = on_progress
+        self._stop = stop
+        self._schedule = Schedule(map(Job, requests), policy)
+        self._progress = before.snapshot()
+        self._progress.total += self._schedule.remaining
+        self._progress.resumed = before.done
+        self._watch = Watch(endpoint, policy)
+        self._transport = Transport(endpoint)
+        # By model: the fields that it rejected, and then answered without.
+        self._refused: dict[str | None, frozenset[str]] = {}
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._failure: BaseException | None = None
+        self._wake = asyncio.Event()
+        self._started = self._reported = time.monotonic()
+
+    async def run(self) -> Summary:
+        try:
+            await self._dispatch()
+            give_up = time.monotonic() + _GRACE
+            while self._tasks and not self._interrupted and time.monotonic() < give_up:
+                await self._sleep(_TICK)
+        finally:
+            while self._tasks:
+                # Again and again, since the HTTP stack can swallow a cancellation as it connects.
+                for task in self._tasks:
+                    task.cancel()
+                await asyncio.wait(self._tasks, timeout=_TICK)
+            await self._transport.close()
+        if self._failure:
+            raise self._failure
+        if self._progress.stopped is None:
+            unfinished = self._progress.done < self._progress.total
+            self._progress.stopped = CANCELLED if unfinished else self._watch.cause_at_end()
+        return self._report()
+
+    @property
+    def _interrupted(self) -> bool:
+        return self._stop.is_set() or self._failure is not None
+
+    async def _dispatch(self) -> None:
+        while self._schedule.remaining and not self._interrupted and not self._progress.stopped:
+            now = time.monotonic()
+            while job := self._schedule.take(now):
+                task = asyncio.create_task(self._try(job))
+                self._tasks.add(task)
+                task.add_done_callback(self._task_done)
+            if now - self._reported >= _TICK:
+                self._report()
+            await self._sleep(min(self._schedule.ready_at() - now, _TICK))
+
+    async def _sleep(self, seconds: float) -> None:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                await self._wake.wait()
+        self._wake.clear()
+
+    def _task_done(self, task: asyncio.Task[None]) -> None:
+        self._tasks.discard(task)
+        if not task.cancelled():
+            self._failure = task.exception() or self._failure
+        self._wake.set()
+
+    def _report(self) -> Progress:
+        self._reported = now = time.monotonic()
+        since = self._schedule.outage_since
+        self._progress.seconds = now - self._started
+        self._progress.outage = None if since is None else now - since
+        snapshot = self._progress.snapshot()
+        if self._on_progress:
+            self._on_progress(snapshot)
+        return snapshot
+
+    async def _try(self, job: Job) -> None:
+        request = job.request
+        api = request.api or self._endpoint.api
+        job.refused |= self._refused.get(request.model, frozenset())
+        payload = build_payload(request, api, self._endpoint.provider, job.refused)
+        deadline = self._policy.deadline(budget_of(payload.settings))
+        sent, started = time.time(), time.perf_counter()
+        reply = await self._transport.post(api, payload.body, deadline)
+        attempt = replace(
+            request,
+            attempt_id=uuid.uuid4().hex,
+            api=api,
+            base_url=self._endpoint.base_url,
+            settings=payload.settings or None,
+            adjusted=payload.adjusted or None,
+            status=reply.status,
+            headers=reply.headers,
+            body=reply.body,
+            error=reply.error,
+            time=round(sent, 6),
+            latency=round(time.perf_counter() - started, 4),
+        )
+        attempt = redact_attempt(attempt, self._secrets)
+        self._on_attempt(attempt)
+        self._follow_up(job, payload, reply, attempt)
+
+    def _follow_up(self, job: Job, payload: Payload, reply: Reply, attempt: Attempt) -> None:
+        verdict = classify(attempt)
+        self._progress.count_attempt(attempt, verdict)
+        # A truncated attempt keeps counting when the try with a larger budget fails.
+        keeps = job.verdict is not None and job.verdict.outcome.observable
+        if job.verdict is None or not keeps or verdict.outcome.observable or verdict.outcome.final:
+            job.verdict = verdict
+        now = time.monotonic()
+        failed = verdict.outcome in (Outcome.SERVING_FAILURE, Outcome.EMPTY)
+        if failed:
+            again = self._schedule.failed(job, now, verdict.retry_after, verdict.status == 429)
+        else:
+            self._schedule.replied()
+            if again := self._amend(job, payload, verdict):
+                self._schedule.again(job)
+        if failed or not again:
+            cause = self._watch.cause(attempt, verdict, reply.connected, self._schedule, now)
+            self._progress.stopped = self._progress.stopped or cause
+        if not again:
+            self._progress.count_record(attempt.gold, job.verdict)
+            self._progress.failed += failed or verdict.fatal
+
+    def _amend(self, job: Job, payload: Payload, verdict: Classification) -> bool:
+        """Changes the job if another form of it may do better, and says whether it did."""
+        if verdict.outcome is Outcome.REQUEST_ERROR:
+            field = refused_field(payload, verdict)
+            if field:
+                job.refused |= {field}
+            return field is not None
+        # Only now is it clear that the field was at fault, and not something in this one request.
+        model = job.request.model
+        self._refused[model] = self._refused.get(model, frozenset()) | job.refused
+        budget = next_budget(budget_of(payload.settings), self._policy.budget_cap)
+        if verdict.outcome is not Outcome.TRUNCATED or budget is None:
+            return False
+        settings = {**(job.request.settings or {}), "max_tokens": budget}
+        job.request = replace(job.request, settings=settings)
+        return True

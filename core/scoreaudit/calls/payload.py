@@ -1,0 +1,137 @@
+"""A request's JSON body, and what to change in it when the provider refuses a field."""
+
+from typing import Any, NamedTuple
+
+from scoreaudit.calls.providers import PROVIDERS, Fields, Provider
+from scoreaudit.calls.settings import DEFAULT_SETTINGS, Settings, standard_settings
+from scoreaudit.classify.results import Classification
+from scoreaudit.records.attempt import Attempt, message_text
+
+_SAMPLING = (
+    *("temperature", "top_p", "top_k", "min_p", "stop", "seed", "logit_bias"),
+    *("frequency_penalty", "presence_penalty", "repetition_penalty"),
+)
+# Setting to body field, by kind of call. Other settings, such as `template`, only describe.
+_FIELDS = {
+    "chat": {name: name for name in (*_SAMPLING, "response_format", "verbosity")},
+    "completions": {name: name for name in _SAMPLING},
+    "anthropic": {name: name for name in _SAMPLING[:3]} | {"stop": "stop_sequences"},
+}
+_OTHER_BUDGET_FIELD = {"max_tokens": "max_completion_tokens", "max_completion_tokens": "max_tokens"}
+_MESSAGE_FIELDS = ("role", "content", "name", "tool_calls", "tool_call_id")
+_SYSTEM_ROLES = ("system", "developer")
+
+
+class Payload(NamedTuple):
+    body: Fields
+    # The settings really used, and how they differ from those asked for.
+    settings: Settings
+    adjusted: dict[str, str]
+    # The fields that a request can do without or rename, each with the setting behind it.
+    negotiable: dict[str, str]
+
+
+def build_payload(
+    request: Attempt, api: str, provider_name: str, refused: frozenset[str]
+) -> Payload:
+    """`refused` holds the body fields that the provider is known to reject."""
+    provider = PROVIDERS["anthropic" if api == "anthropic" else provider_name]
+    if provider_name == "anthropic" and api != "anthropic":
+        provider = PROVIDERS["generic"]
+    body = {"model": request.model, **_prompt_fields(request, api)}
+    payload = Payload(body, standard_settings(request.settings), dict(request.adjusted or {}), {})
+    _add_sampling(payload, api, refused)
+    _add_budget(payload, api, provider, refused)
+    _add_reasoning(payload, api, provider, refused)
+    if isinstance(extra := payload.settings.get("extra_body"), dict):
+        # What the user spelled out is sent as it is, or fails. It never changes what is asked.
+        for name in extra.keys() - {"model", "messages", "prompt", "stream"}:
+            body[name] = extra[name]
+            payload.negotiable.pop(name, None)
+    return payload
+
+
+def refused_field(payload: Payload, verdict: Classification) -> str | None:
+    """The field that an error blames, if the request can go again without it."""
+    named = (verdict.rejected_parameter or "").partition(".")[0]
+    if named in payload.negotiable:
+        return named
+    if verdict.status in (400, 422):
+        # Servers word the refusal of another vendor's switch in too many ways to list.
+        for name, setting in payload.negotiable.items():
+            if setting == "reasoning" and name in verdict.message:
+                return name
+    return None
+
+
+def _prompt_fields(request: Attempt, api: str) -> Fields:
+    if api == "completions":
+        return {"prompt": request.prompt_text}
+    if not isinstance(request.prompt, list):
+        return {"messages": [{"role": "user", "content": request.prompt_text}]}
+    # Harnesses keep their own bookkeeping in messages, which strict servers refuse.
+    messages: list[dict[str, Any]] = [
+        {name: message[name] for name in _MESSAGE_FIELDS if message.get(name) is not None}
+        for message in request.prompt
+    ]
+    if api != "anthropic":
+        return {"messages": messages}
+    system = [message_text(each) for each in messages if each.get("role") in _SYSTEM_ROLES]
+    turns: Fields = {"messages": [m for m in messages if m.get("role") not in _SYSTEM_ROLES]}
+    return turns | {"system": "\n\n".join(system)} if system else turns
+
+
+def _add_sampling(payload: Payload, api: str, refused: frozenset[str]) -> None:
+    for setting, name in _FIELDS[api].items():
+        value = payload.settings.get(setting)
+        if value is None or value == []:
+            continue
+        if name in refused:
+            _give_up(payload, setting, "the provider rejected it")
+            continue
+        payload.body[name] = (
+            [value] if name == "stop_sequences" and isinstance(value, str) else value
+        )
+        payload.negotiable[name] = setting
+
+
+def _add_budget(payload: Payload, api: str, provider: Provider, refused: frozenset[str]) -> None:
+    if api == "anthropic" and "max_tokens" not in payload.settings:
+        payload.settings["max_tokens"] = DEFAULT_SETTINGS["max_tokens"]
+        payload.adjusted["max_tokens"] = "added: the provider requires it"
+    if "max_tokens" not in payload.settings:
+        return
+    name = provider.budget_field if api == "chat" else "max_tokens"
+    if name in refused:
+        name = _OTHER_BUDGET_FIELD[name]
+        payload.adjusted["max_tokens"] = f"sent as {name}: the provider rejected the other name"
+    elif api == "chat":
+        payload.negotiable[name] = "max_tokens"
+    payload.body[name] = payload.settings["max_tokens"]
+
+
+def _add_reasoning(payload: Payload, api: str, provider: Provider, refused: frozenset[str]) -> None:
+    mode = payload.settings.get("reasoning")
+    if mode is None:
+        return
+    if api == "completions":
+        _give_up(payload, "reasoning", "this kind of call has no switch")
+        return
+    # A log may hold the provider's own object in place of a mode.
+    switch = provider.reasoning_switch(mode) if isinstance(mode, str) else {"reasoning": mode}
+    accepted = {name: value for name, value in switch.items() if name not in refused}
+    if switch and not accepted:
+        _give_up(payload, "reasoning", "the provider rejected the switch")
+    elif rejected := sorted(switch.keys() - accepted.keys()):
+        payload.adjusted["reasoning"] = (
+            f"sent without {', '.join(rejected)}: the provider rejected it"
+        )
+    elif not provider.has_levels and mode not in ("off", "adaptive"):
+        payload.settings["reasoning"] = "adaptive"
+        payload.adjusted["reasoning"] = f"{mode} sent as on: the provider has no levels"
+    payload.body.update(accepted)
+    payload.negotiable.update(dict.fromkeys(accepted, "reasoning"))
+
+
+def _give_up(payload: Payload, setting: str, why: str) -> None:
+    payload.adjusted[setting] = f"{payload.settings.pop(setting)} not sent: {why}"

@@ -1,0 +1,116 @@
+"""What is about to be sent, for the user to see first."""
+
+import threading
+from collections import Counter
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
+
+from scoreaudit.calls.endpoint import Endpoint
+from scoreaudit.calls.policy import Policy
+from scoreaudit.calls.progress import Progress, Summary
+from scoreaudit.calls.settings import budget_of, describe_settings
+from scoreaudit.errors import AuditError
+from scoreaudit.records.attempt import MAIN, Attempt
+
+Store = Callable[[Attempt], object]
+
+# About right for English and for Arabic, whose letters take two bytes each.
+_BYTES_A_TOKEN = 4
+_SHOWN = 4
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan:
+    # In the order of sending. Retries and raised budgets come on top.
+    requests: list[Attempt]
+    # None only where there is nothing to send, or no base URL is known yet.
+    endpoint: Endpoint | None
+    policy: Policy
+    # Makes ready to keep the replies, failing before anything is paid for if it cannot.
+    open_store: Callable[[], AbstractContextManager[Store]]
+    # The base URL is only the opened file's suggestion, and whether that kept a key from it.
+    url_from_file: bool = False
+    key_withheld: bool = False
+    # How many records will not be sent, by reason.
+    left_out: Counter[str] = field(default_factory=Counter)
+    # Sentences that the user should read before agreeing.
+    notes: list[str] = field(default_factory=list)
+    # What earlier sittings finished, which the progress carries on from.
+    before: Progress = field(default_factory=Progress)
+
+    @property
+    def host(self) -> str | None:
+        return self.endpoint.host if self.endpoint else None
+
+    @property
+    def models(self) -> list[str]:
+        return list(dict.fromkeys(request.model or "unknown" for request in self.requests))
+
+    @property
+    def settings(self) -> list[str]:
+        """Each distinct set of settings, in words, after its condition's name."""
+        distinct = {
+            (each.condition, describe_settings(each.settings or {})) for each in self.requests
+        }
+        return [text if name == MAIN else f"{name}: {text}" for name, text in sorted(distinct)]
+
+    @property
+    def input_tokens(self) -> int:
+        """An estimate, from the length of the prompts."""
+        size = sum(len(each.prompt_text.encode(errors="replace")) for each in self.requests)
+        return -(-size // _BYTES_A_TOKEN)
+
+    @property
+    def output_tokens(self) -> int | None:
+        """The most that the first tries can use; None where a request has no budget."""
+        budgets = [budget_of(request.settings) for request in self.requests]
+        return None if None in budgets else sum(filter(None, budgets))
+
+    def describe(self) -> list[tuple[str, str]]:
+        """The plan as rows of a label and a text."""
+        rows = []
+        if self.requests:
+            rows += [("Host", self._describe_host()), ("Model", ", ".join(self.models))]
+            settings = self.settings
+            limit = _SHOWN * len({request.condition for request in self.requests})
+            rows += [("Settings", text) for text in settings[:limit]]
+            if len(settings) > limit:
+                rows.append(("Settings", f"and {len(settings) - limit:,} more"))
+        rows.append(("Requests", f"{len(self.requests):,}"))
+        if self.requests:
+            rows.append(("Tokens", self._describe_tokens()))
+        rows += [("Left out", f"{count:,}: {why}") for why, count in self.left_out.most_common()]
+        return rows + [("Note", note) for note in self.notes]
+
+    def send(
+        self,
+        on_progress: Callable[[Progress], object] | None = None,
+        stop: threading.Event | None = None,
+    ) -> Summary:
+        """Blocks until the end. `on_progress` is called from another thread, ten times a second."""
+        from scoreaudit.calls.engine import send
+
+        if self.endpoint is None and self.requests:
+            raise AuditError("The log does not say where it was run: pass --base-url.")
+        with self.open_store() as store:
+            if self.endpoint is None or not self.requests:
+                return self.before.snapshot()
+            return send(
+                self.requests, self.endpoint, self.policy, store, stop, on_progress, self.before
+            )
+
+    def _describe_host(self) -> str:
+        if self.endpoint is None:
+            return "unknown: pass --base-url"
+        source = ", suggested by the opened file" if self.url_from_file else ""
+        key = "with your key" if self.endpoint.secrets else "without a key"
+        return f"{self.endpoint.base_url}{source}, {key}"
+
+    def _describe_tokens(self) -> str:
+        most = self.output_tokens
+        text = f"about {self.input_tokens:,} in, "
+        text += "no limit set on output" if most is None else f"at most {most:,} out"
+        if most and (cap := self.policy.budget_cap):
+            text += f"; a truncated item goes again with twice the budget, up to {cap:,}"
+        return text

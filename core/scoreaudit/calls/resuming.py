@@ -1,0 +1,65 @@
+"""What is left of a planned request, given the attempts that an earlier sitting stored."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from msgspec.structs import replace
+
+from scoreaudit.calls.giving_up import is_overlong
+from scoreaudit.calls.progress import Progress
+from scoreaudit.calls.settings import budget_of, next_budget, standard_settings
+from scoreaudit.classify.exchange import classify
+from scoreaudit.records.attempt import Attempt
+from scoreaudit.records.outcome import Outcome
+
+
+def outstanding(
+    request: Attempt, stored: Sequence[Attempt], budget_cap: int | None, done: Progress
+) -> Attempt | None:
+    """The request to send, at the rung that it had reached; or None, with `done` counting it."""
+    verdicts = [classify(attempt) for attempt in stored]
+    settled = next((verdict for verdict in verdicts if verdict.outcome.final), None)
+    cut = [n for n, verdict in enumerate(verdicts) if verdict.outcome is Outcome.TRUNCATED]
+    if settled is None and cut:
+        budget = next_budget(max(budget_of(stored[n].settings) or 0 for n in cut), budget_cap)
+        refused = verdicts[-1].outcome is Outcome.REQUEST_ERROR and not verdicts[-1].fatal
+        if budget and not refused:
+            return replace(request, settings={**(request.settings or {}), "max_tokens": budget})
+        settled = verdicts[cut[-1]]
+    if settled is None and verdicts and is_overlong(verdicts[-1]):
+        settled = verdicts[-1]
+    if settled is None:
+        return request
+    done.total += 1
+    done.count_record(request.gold, settled)
+    return None
+
+
+def difference(request: Attempt, stored: Attempt) -> str | None:
+    """How a stored first attempt departs from the request, in words."""
+    if stored.model != request.model:
+        return f"model {stored.model}, not {request.model}"
+    # What the provider made us change was not the user's choice.
+    forced = stored.adjusted or {}
+    asked, used = standard_settings(request.settings), standard_settings(stored.settings)
+    if changed := describe_change(used, asked, ignoring=forced):
+        return changed
+    if (stored.prompt, stored.gold) != (request.prompt, request.gold):
+        return f"another prompt or gold for item {request.id}"
+    return None
+
+
+def describe_change(
+    old: Mapping[str, Any], new: Mapping[str, Any], ignoring: Iterable[str] = ()
+) -> str | None:
+    for name in sorted((old.keys() | new.keys()).difference(ignoring)):
+        before, after = old.get(name), new.get(name)
+        if isinstance(before, Mapping) and isinstance(after, Mapping) and before != after:
+            return describe_change(before, after)
+        if before != after:
+            return f"{name} {_shown(before)}, not {_shown(after)}"
+    return None
+
+
+def _shown(value: Any) -> str:
+    return "unset" if value is None else " ".join(str(value).split())[:60]

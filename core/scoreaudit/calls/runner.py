@@ -1,0 +1,171 @@
+"""Runs a benchmark into a record file. Planning the same run again resumes it."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from scoreaudit.benchmarks.templates import Template
+from scoreaudit.calls.arms import Arm, check_distinct
+from scoreaudit.calls.endpoint import Endpoint
+from scoreaudit.calls.ordering import interleave, repeat_names
+from scoreaudit.calls.plan import Plan, Store
+from scoreaudit.calls.policy import Policy
+from scoreaudit.calls.progress import Progress
+from scoreaudit.calls.resuming import describe_change, difference, outstanding
+from scoreaudit.calls.run_file import RunFile, record_key
+from scoreaudit.calls.settings import DEFAULT_BUDGET_CAP, DEFAULT_SETTINGS, budget_of, ladder
+from scoreaudit.calls.variants import changed_template, rendered
+from scoreaudit.classify.exchange import classify
+from scoreaudit.errors import AuditError
+from scoreaudit.records.attempt import MAIN, Attempt
+from scoreaudit.records.item import Item
+from scoreaudit.records.outcome import Outcome
+from scoreaudit.redaction import redact_attempt
+
+Protocols = dict[str, dict[str, Any]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunOptions:
+    model: str
+    template: Template = field(default_factory=Template)
+    settings: Mapping[str, Any] = field(default_factory=DEFAULT_SETTINGS.copy)
+    # The conditions, each as its changes to the three fields above.
+    arms: tuple[Arm, ...] = (Arm(MAIN),)
+    repeats: int = 1
+    # "random" interleaves subjects and conditions; "file" keeps the items' order.
+    order: str = "random"
+    seed: int = 0
+    policy: Policy = field(default_factory=lambda: Policy(budget_cap=DEFAULT_BUDGET_CAP))
+
+
+def build_requests(
+    items: Sequence[Item], options: RunOptions, examples: Sequence[Item] = ()
+) -> list[Attempt]:
+    """Every request of the run, in the order of sending."""
+    check_distinct(options.arms)
+    arms = [(arm, changed_template(options.template, arm.template)) for arm in options.arms]
+    requests = [
+        rendered(_request(item, repeat, options), arm, template, options.seed, examples)
+        for repeat in repeat_names(options.repeats)
+        for item in items
+        if not item.few_shot
+        for arm, template in arms
+    ]
+    for key, count in Counter(map(record_key, requests)).most_common(1):
+        if count > 1:
+            raise AuditError(f'{count} items share the id "{key[3]}": see --column id=NAME.')
+    return interleave(requests, options.seed) if options.order == "random" else requests
+
+
+def plan_run(
+    items: Sequence[Item],
+    endpoint: Endpoint | None,
+    out: Path,
+    options: RunOptions,
+    examples: Sequence[Item] = (),
+) -> Plan:
+    """What `out` still lacks. Nothing is written until the plan is sent."""
+    requests = build_requests(items, options, examples)
+    file = RunFile(out)
+    # As they would be stored, since that is what they are compared with.
+    secrets = endpoint.secrets if endpoint else []
+    protocols = _protocols(requests, options, secrets)
+    conflict = _conflict(file, requests, protocols, secrets)
+    if conflict and not _holds_only_failures(file):
+        raise AuditError(
+            f"{out}: {conflict}. Settings are never mixed in a condition: "
+            "repeat the first command, or pass another --out, or --as NAME."
+        )
+    stored = {} if conflict else file.records
+    done, cap = Progress(), options.policy.budget_cap
+    left = [outstanding(each, stored.get(record_key(each), ()), cap, done) for each in requests]
+
+    @contextmanager
+    def open_store() -> Iterator[Store]:
+        with file.locked(start_over=conflict is not None):
+            manifest = file.folder.manifest
+            kept = {key[0] for key in stored} & manifest.conditions.keys()
+            file.folder.update_manifest(
+                planned={name: count for name, count in manifest.planned.items() if name in kept}
+                | Counter(request.condition for request in requests),
+                order_seed=options.seed if options.order == "random" else None,
+                conditions={name: manifest.conditions[name] for name in kept} | protocols,
+            )
+            yield file.append
+
+    restart = (
+        f"{out} holds only failed requests with other settings; they move to its audit folder."
+    )
+    return Plan(
+        requests=[request for request in left if request],
+        endpoint=endpoint,
+        policy=options.policy,
+        open_store=open_store,
+        left_out=+Counter({"already done": done.done}),
+        notes=[restart] if conflict else [],
+        before=done,
+    )
+
+
+def _request(item: Item, repeat: str, options: RunOptions) -> Attempt:
+    return Attempt(
+        id=item.id,
+        suite=item.suite,
+        subject=item.subject,
+        repeat=repeat,
+        question=item.question,
+        context=item.context,
+        choices=list(item.choices) or None,
+        gold=item.gold,
+        model=options.model,
+        settings=dict(options.settings),
+    )
+
+
+def _protocols(requests: list[Attempt], options: RunOptions, secrets: list[str]) -> Protocols:
+    samples = {request.condition: request for request in requests}
+    return {
+        name: {
+            "model": sample.model,
+            "settings": redact_attempt(sample, secrets).settings,
+            "ladder": ladder(budget_of(sample.settings), options.policy.budget_cap),
+            "repeats": options.repeats,
+            "order": options.order,
+        }
+        for name, sample in samples.items()
+    }
+
+
+def _conflict(
+    file: RunFile, requests: list[Attempt], protocols: Protocols, secrets: list[str]
+) -> str | None:
+    """Why this run cannot carry on in the file. It may add items, but change or drop none."""
+    begun = {key[0] for key in file.records} & protocols.keys()
+    for name in sorted(begun & file.folder.manifest.conditions.keys()):
+        declared = file.folder.manifest.conditions[name]
+        if change := describe_change(declared, protocols[name], ignoring=["order"]):
+            return f'condition "{name}" was run with {change}'
+    planned = {record_key(request): request for request in requests} if begun else {}
+    for key, (first, *_) in file.records.items():
+        if first.condition not in begun:
+            continue
+        if key not in planned:
+            return f'condition "{first.condition}" holds item {first.id}, which is not in this run'
+        if change := difference(redact_attempt(planned[key], secrets), first):
+            return f'condition "{first.condition}" was run with {change}'
+    return None
+
+
+def _holds_only_failures(file: RunFile) -> bool:
+    """Whether it is a false start, as with a mistyped model, in which nothing was measured."""
+    failures = (Outcome.REQUEST_ERROR, Outcome.SERVING_FAILURE)
+    return (
+        bool(file.folder.manifest.conditions)
+        and not file.folder.attempt_files()
+        and not file.folder.ledger.actions
+        and all(classify(a).outcome in failures for each in file.records.values() for a in each)
+    )

@@ -1,0 +1,1 @@
+"""A seeded, simulated endpoint on loopback, for the demo, for tests and for trying things out."""

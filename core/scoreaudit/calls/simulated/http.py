@@ -1,0 +1,141 @@
+"""Just enough of an HTTP server, on loopback, for hundreds of connections at little cost."""
+
+import asyncio
+import json
+import socket
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from http.client import responses
+from typing import Any, NamedTuple, Self, cast
+
+from scoreaudit.errors import AuditError
+from scoreaudit.limits import MAX_LINE_BYTES
+
+_HOST = "127.0.0.1"
+
+
+class Request(NamedTuple):
+    path: str
+    headers: dict[str, str]
+    body: bytes
+
+
+class Response(NamedTuple):
+    status: int
+    # Anything but text is sent as JSON.
+    body: Any
+    headers: tuple[tuple[str, str], ...] = ()
+    # Seconds before it is sent; None never sends it.
+    delay: float | None = 0.0
+    # Whether the connection drops halfway through the body.
+    cut: bool = False
+
+    def encode(self) -> bytes:
+        is_page = isinstance(self.body, str)
+        text = self.body if is_page else json.dumps(self.body, ensure_ascii=False)
+        body = text.encode("utf-8", "backslashreplace")
+        lines = [
+            f"HTTP/1.1 {self.status} {responses.get(self.status, '')}",
+            f"content-type: {'text/html' if is_page else 'application/json'}",
+            f"content-length: {len(body)}",
+            *(f"{name}: {value}" for name, value in self.headers),
+        ]
+        return "\r\n".join([*lines, "", ""]).encode() + (
+            body[: len(body) // 2] if self.cut else body
+        )
+
+
+Handler = Callable[[Request], Response]
+
+
+class LoopbackServer:
+    """Serves from a background thread while its `with` block lasts."""
+
+    def __init__(self, handler: Handler, port: int = 0) -> None:
+        self._handler = handler
+        self._port = port
+        self._connections: set[asyncio.Transport] = set()
+
+    @property
+    def base_url(self) -> str:
+        return f"http://{_HOST}:{self._port}/v1"
+
+    def __enter__(self) -> Self:
+        try:
+            # It listens from here on, so nobody need wait for the thread to start.
+            listener = socket.create_server((_HOST, self._port), backlog=1024)
+        except OSError as error:
+            raise AuditError(f"Cannot listen on port {self._port}: {error.strerror}.") from None
+        self._port = listener.getsockname()[1]
+        self._loop = asyncio.new_event_loop()
+        self._closing = asyncio.Event()
+        self._thread = threading.Thread(
+            target=self._loop.run_until_complete, args=(self._serve(listener),), daemon=True
+        )
+        self._thread.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._loop.call_soon_threadsafe(self._closing.set)
+        self._thread.join()
+        self._loop.close()
+
+    async def _serve(self, listener: socket.socket) -> None:
+        server = await self._loop.create_server(
+            lambda: _Connection(self._handler, self._connections), sock=listener, backlog=1024
+        )
+        await self._closing.wait()
+        server.close()
+        for connection in list(self._connections):
+            connection.abort()
+        await asyncio.sleep(0)
+
+
+class _Connection(asyncio.Protocol):
+    def __init__(self, handler: Handler, open_connections: set[asyncio.Transport]) -> None:
+        self._handler = handler
+        self._open = open_connections
+        self._buffer = bytearray()
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self._transport = cast(asyncio.Transport, transport)
+        self._open.add(self._transport)
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._open.discard(self._transport)
+
+    def data_received(self, data: bytes) -> None:
+        self._buffer += data
+        if len(self._buffer) > MAX_LINE_BYTES:
+            self._transport.abort()
+        elif request := self._take_request():
+            loop = asyncio.get_running_loop()
+            arrived = loop.time()
+            response = self._handler(request)
+            if response.delay:
+                loop.call_at(arrived + response.delay, self._reply, response)
+            elif response.delay is not None:
+                self._reply(response)
+
+    def _take_request(self) -> Request | None:
+        end = self._buffer.find(b"\r\n\r\n")
+        if end < 0:
+            return None
+        first, *lines = self._buffer[:end].decode("latin-1").split("\r\n")
+        pairs = (line.partition(":") for line in lines)
+        headers = {name.lower(): value.strip() for name, _, value in pairs}
+        size = end + 4
+        with suppress(ValueError):
+            size += max(int(headers.get("content-length", 0)), 0)
+        if len(self._buffer) < size:
+            return None
+        body = bytes(self._buffer[end + 4 : size])
+        del self._buffer[:size]
+        return Request(first.partition(" ")[2].rpartition(" ")[0], headers, body)
+
+    def _reply(self, response: Response) -> None:
+        if not self._transport.is_closing():
+            self._transport.write(response.encode())
+            if response.cut:
+                self._transport.close()

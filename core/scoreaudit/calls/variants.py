@@ -1,0 +1,166 @@
+"""A request as a condition changes it. What the condition does not name stays as it was."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from msgspec.structs import replace
+
+from scoreaudit.benchmarks.templates import BUILT_IN, SETTING_KEYS, Template
+from scoreaudit.benchmarks.transforms import normalise, normalise_item, shuffle_options
+from scoreaudit.calls.arms import Arm
+from scoreaudit.records.attempt import Attempt, Prompt, message_text
+from scoreaudit.records.item import Item
+from scoreaudit.records.labels import position_of
+
+_LABEL = r"^[ \t(*-]*(\w\u0640?)[ \t]*[.):\]-][ \t*]*"
+
+
+class Unsendable(Exception):
+    """A record cannot be sent. The message is the reason, the same for all such records."""
+
+
+def changed_template(base: Template, changes: Mapping[str, Any]) -> Template:
+    fields = {"name" if key == "template" else key: value for key, value in changes.items()}
+    kept = {key: getattr(base, key) for key in base.__struct_fields__}
+    if "name" in fields:
+        del kept["source"]
+    return Template(**kept | fields)
+
+
+def rendered(
+    request: Attempt, arm: Arm, template: Template, seed: int, examples: Sequence[Item] = ()
+) -> Attempt:
+    """With a prompt made anew from the source item."""
+    item = _item(request)
+    order = None
+    if arm.shuffle:
+        item, order = shuffle_options(item, f"{seed}/{request.repeat}")
+    elif request.option_order:
+        order = request.option_order
+        item = replace(item, choices=tuple(item.choices[n] for n in order))
+    if steps := arm.normalise or (request.settings or {}).get("normalise"):
+        item = normalise_item(item, steps)
+    settings = {k: v for k, v in (request.settings or {}).items() if k not in SETTING_KEYS}
+    request = replace(request, settings=settings | template.to_settings())
+    return _under(arm, request, template.render(item, examples), order)
+
+
+class Variation:
+    """Applies an arm to requests taken from a log."""
+
+    def __init__(self, arm: Arm, seed: int) -> None:
+        self._arm = arm
+        self._seed = seed
+        self._templates: dict[str, Template] = {}
+
+    def __call__(self, request: Attempt) -> Attempt:
+        if self._arm.template:
+            return self._with_template(request)
+        if not request.prompt:
+            raise Unsendable("the log holds no prompt (--template renders one)")
+        prompt, order = request.prompt, request.option_order
+        if self._arm.shuffle:
+            order = shuffle_options(_item(request), f"{self._seed}/{request.repeat}")[1]
+            prompt = _edit_question(prompt, lambda text: _reorder(text, request, order or []))
+        if steps := self._arm.normalise:
+            prompt = _edit_question(prompt, lambda text: _normalise(text, request, steps))
+        return _under(self._arm, request, prompt, order)
+
+    def _with_template(self, request: Attempt) -> Attempt:
+        if not request.question:
+            raise Unsendable("the log holds no source item to render (--dataset joins one)")
+        template = self._template(request.settings or {})
+        varied = rendered(request, self._arm, template, self._seed)
+        if isinstance(request.prompt, list) and len(request.prompt) > 1:
+            # The system prompt and the examples are not in question, so they stay.
+            new = varied.prompt
+            new = new if isinstance(new, list) else [{"role": "user", "content": new}]
+            earlier = request.prompt[: _question_turn(request.prompt)]
+            kept = [m for m in earlier if not (template.system and m.get("role") == "system")]
+            varied.prompt = [*new[:-1], *kept, new[-1]]
+        return varied
+
+    def _template(self, settings: Mapping[str, Any]) -> Template:
+        logged = {key: settings[key] for key in SETTING_KEYS if key in settings}
+        if (name := repr(logged)) not in self._templates:
+            if "template" in self._arm.template:
+                # Another harness's names mean nothing here, and the old file is not needed.
+                ours = logged.get("template") in BUILT_IN or "template_sha256" in logged
+                logged = {**logged, "template": None} if ours else {}
+            base = Template.from_settings(logged)
+            self._templates[name] = changed_template(base, self._arm.template)
+        return self._templates[name]
+
+
+def _under(arm: Arm, request: Attempt, prompt: Prompt, order: list[int] | None) -> Attempt:
+    settings = {**(request.settings or {}), **arm.settings}
+    if arm.normalise:
+        settings["normalise"] = list(arm.normalise)
+    if arm.shuffle:
+        settings["shuffle"] = True
+    adjusted = {k: v for k, v in (request.adjusted or {}).items() if k not in arm.settings}
+    return replace(
+        request,
+        condition=arm.name,
+        model=arm.model or request.model,
+        settings=settings,
+        adjusted=adjusted or None,
+        prompt=prompt,
+        option_order=order or None,
+    )
+
+
+def _item(request: Attempt) -> Item:
+    return Item(
+        id=request.id,
+        suite=request.suite,
+        subject=request.subject,
+        question=request.question or "",
+        context=request.context,
+        choices=tuple(request.choices or ()),
+        gold=request.gold,
+    )
+
+
+def _question_turn(messages: list[dict[str, Any]]) -> int:
+    return max((n for n, m in enumerate(messages) if m.get("role") == "user"), default=-1)
+
+
+def _edit_question(prompt: Prompt, edit: Callable[[str], str]) -> Prompt:
+    if isinstance(prompt, str):
+        return edit(prompt)
+    messages, turn = list(prompt), _question_turn(prompt)
+    messages[turn] = {**messages[turn], "content": edit(message_text(messages[turn]))}
+    return messages
+
+
+def _reorder(text: str, request: Attempt, order: list[int]) -> str:
+    """Swaps the options where they stand, the last first, since examples come before them."""
+    choices = [choice.strip() for choice in request.choices or ()]
+    if not choices:
+        raise Unsendable("the log holds no options to shuffle (--dataset joins them)")
+    shown = request.option_order or range(len(choices))
+    end = len(text)
+    for place in reversed(range(len(choices))):
+        line = re.compile(f"{_LABEL}({re.escape(choices[shown[place]])})[ \\t\\r]*$", re.MULTILINE)
+        found = [match for match in line.finditer(text, 0, end) if position_of(match[1]) == place]
+        if not found:
+            raise Unsendable("the prompt does not list every option (--template renders it anew)")
+        start, stop = found[-1].span(2)
+        text, end = text[:start] + choices[order[place]] + text[stop:], found[-1].start()
+    return text
+
+
+def _normalise(text: str, request: Attempt, steps: tuple[str, ...]) -> str:
+    """Only the item's own words where they are known, so that labels and instruction stay."""
+    if not request.question or request.question.strip() not in text:
+        return normalise(text, steps)
+    parts = [
+        (part or "").strip()
+        for part in (request.context, request.question, *(request.choices or ()))
+    ]
+    for part in sorted(parts, key=len, reverse=True):
+        if part and position_of(part) is None:
+            text = text.replace(part, normalise(part, steps))
+    return text

@@ -1,0 +1,141 @@
+"""A simulated run to explore: real calls to a seeded endpoint on loopback. No model is asked."""
+
+import re
+import tempfile
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+from typing import Self
+
+import msgspec
+import orjson
+
+from scoreaudit.benchmarks.templates import FIXED_FOUR
+from scoreaudit.calls.arms import Arm
+from scoreaudit.calls.endpoint import Endpoint
+from scoreaudit.calls.policy import Policy
+from scoreaudit.calls.runner import RunOptions, build_requests
+from scoreaudit.calls.simulated.faults import Faults
+from scoreaudit.calls.simulated.model import Behaviour
+from scoreaudit.calls.simulated.server import SimulatedEndpoint
+from scoreaudit.errors import AuditError
+from scoreaudit.fixtures import fixture_path
+from scoreaudit.records.attempt import Attempt
+from scoreaudit.records.disk import replacing
+from scoreaudit.records.item import Item
+from scoreaudit.records.lines import BadLine, format_line, parse_line
+
+FILE_NAME = "simulated-run.jsonl"
+MODEL = "simulated-model"
+
+_SEED = 3
+_OUTAGE_ITEMS = 62
+# Slow enough to watch a re-run's replies land.
+_RERUN_LATENCY = 0.15
+_BEHAVIOUR = Behaviour(
+    accuracy=0.86,
+    accuracy_by_subject={"arabic_grammar": 0.74, "formal_logic": 0.68, "arithmetic": 0.93},
+    sensitivity=0.12,
+    varied=0.85,
+    wrong_language=0.09,
+    hedged=0.035,
+    undecided=0.015,
+    refused=0.012,
+    stray_reasoning=0.08,
+)
+# What the endpoint does even when healthy.
+_HABITS = Faults(blocked=0.008, blocked_by_subject={"islamic_studies": 0.22}, long_winded=0.02)
+_NAIVE_ANSWER = re.compile(r"\b[A-D]\b")
+
+
+class Demo:
+    """Serves while its `with` block lasts. Without a folder, the run goes when the block ends."""
+
+    path: Path
+    base_url: str
+
+    def __init__(self, folder: Path | None = None) -> None:
+        self._folder = folder
+
+    def __enter__(self) -> Self:
+        items = demo_items()
+        with ExitStack() as stack:
+            folder = self._folder or stack.enter_context(
+                tempfile.TemporaryDirectory(prefix="scoreaudit-demo-", ignore_cleanup_errors=True)
+            )
+            server = stack.enter_context(SimulatedEndpoint(items, behaviour=_BEHAVIOUR, seed=_SEED))
+            self.path, self.base_url = Path(folder) / FILE_NAME, server.base_url
+            try:
+                if not _holds_run(self.path):
+                    self.path.parent.mkdir(parents=True, exist_ok=True)
+                    with replacing(self.path, sync=False) as file:
+                        file.writelines(map(format_line, _make_run(server, items)))
+            except OSError as error:
+                raise AuditError(f"{folder}: cannot hold the demo ({error.strerror}).") from None
+            server.faults, server.latency = _HABITS, _RERUN_LATENCY
+            self._stack = stack.pop_all()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stack.close()
+
+
+def demo_items() -> list[Item]:
+    return msgspec.json.Decoder(Item).decode_lines(
+        fixture_path("demo/questions.jsonl").read_bytes()
+    )
+
+
+def _holds_run(path: Path) -> bool:
+    if not path.exists():
+        return False
+    with path.open("rb") as file:
+        try:
+            if parse_line(file.readline()).simulated:
+                return True
+        except BadLine:
+            pass
+    raise AuditError(f"{path}: exists and is not the demo's run. Choose another --dir.")
+
+
+def _make_run(server: SimulatedEndpoint, items: list[Item]) -> list[Attempt]:
+    """As a simple harness would make it: in file order, and with no second try."""
+    main = build_requests(items, RunOptions(model=MODEL, order="file"))
+    harmed = [item for item in items if item.context or len(item.choices) != 4]
+    inherited = Arm(FIXED_FOUR, template={"template": FIXED_FOUR})
+    second = build_requests(harmed, RunOptions(model=MODEL, order="file", arms=(inherited,)))
+    server.faults = replace(
+        _HABITS,
+        down_for=frozenset((item.subject, item.id) for item in items[-_OUTAGE_ITEMS:]),
+        rate_limited=0.006,
+        bad_gateway=0.004,
+        cut=0.004,
+        context_chars=sorted(len(request.prompt_text) for request in main)[-3],
+    )
+    attempts = _send(server, main)
+    server.faults = _HABITS
+    return attempts + _send(server, second)
+
+
+def _send(server: SimulatedEndpoint, requests: list[Attempt]) -> list[Attempt]:
+    from scoreaudit.calls.engine import send
+
+    attempts: list[Attempt] = []
+    policy = Policy(concurrency=16, retries=0, patience=None)
+    summary = send(requests, Endpoint(server.base_url), policy, attempts.append)
+    if summary.stopped:
+        raise AuditError(f"The demo's run did not finish. {summary.stopped}")
+    place = {(request.subject, request.id): n for n, request in enumerate(requests)}
+    return [_book(each) for each in sorted(attempts, key=lambda a: place[a.subject, a.id])]
+
+
+def _book(attempt: Attempt) -> Attempt:
+    """A naive harness takes the first capital from A to D, and calls everything else wrong."""
+    try:
+        text = orjson.loads(attempt.body or "")["choices"][0]["message"]["content"]
+    except (ValueError, KeyError):
+        text = ""
+    answer = match[0] if (match := _NAIVE_ANSWER.search(text)) else None
+    return msgspec.structs.replace(
+        attempt, simulated=True, logged_answer=answer, logged_correct=answer == attempt.gold
+    )
