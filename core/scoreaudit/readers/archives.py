@@ -49,13 +49,6 @@ def is_compressed(source: Source) -> bool:
     return source.head.startswith((_GZIP, _ZSTD))
 
 
-def is_bundle(source: Source) -> bool:
-    """Whether this is a zip of other files, as against a workbook."""
-    if not source.head.startswith(b"PK\3\4"):
-        return False
-    return {"[Content_Types].xml", "mimetype"}.isdisjoint(member_names(source))
-
-
 def open_zip(source: Source) -> zipfile.ZipFile:
     with _explained(source):
         return zipfile.ZipFile(source.file)

@@ -62,7 +62,7 @@ def _is_summary(source: Source) -> bool:
         isinstance(stat.get("name"), dict) or {"instance_id", "stats"} <= stat.keys()
         for stat in source.first_records
     )
-    return of_run or of_helm or isinstance(top.get("total"), dict) and "corr" in top["total"]
+    return of_run or of_helm or (isinstance(top.get("total"), dict) and "corr" in top["total"])
 
 
 # A module of this package with `read(source, options) -> Log`, and its test. The first fit wins.

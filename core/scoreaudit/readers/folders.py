@@ -9,7 +9,7 @@ from scoreaudit.readers.detection import harness_of
 from scoreaudit.readers.source import Source
 
 _LOG_SUFFIXES = frozenset(
-    ".jsonl .ndjson .json .eval .csv .tsv .xlsx .xlsm .parquet .zip .gz .zst .zstd".split()
+    [".jsonl", ".ndjson", ".json", ".eval", ".csv", ".tsv", ".xlsx", ".xlsm", ".parquet", ".zip", ".gz", ".zst", ".zstd"]
 )
 _NO_LOG_FOLDERS = frozenset({"__MACOSX", "__pycache__", "node_modules"})
 _NO_LOG_FILES = frozenset({"logs.json", "listing.json", "eval-set.json", "package.json"})
@@ -53,7 +53,7 @@ def _item_files_among(paths: list[Path]) -> list[Path]:
     kinds = {path: _kind(path) for path in paths if path.is_file()}
     left_out = {path for path, kind in kinds.items() if kind in ("summaries", "no log")}
     if batch := [path for path, kind in kinds.items() if kind == "openai_batch"]:
-        from scoreaudit.readers.openai_batch import joined_files
+        from scoreaudit.readers.batch_files import joined_files
 
         left_out |= joined_files(batch)
     return [path for path in kinds if path not in left_out]

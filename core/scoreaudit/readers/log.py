@@ -42,3 +42,6 @@ class Log:
     not_sent: int = 0
     # One-sentence remarks for the user, such as that the run did not finish.
     notes: list[str] = field(default_factory=list)
+
+    def skip(self, number: int, cause: str) -> None:
+        self.skipped.append(Skipped(number, cause))

@@ -44,11 +44,10 @@ def read_source(source: Source, options: ReadOptions, depth: int = 0) -> Log:
     if harness := harness_of(source):
         log: Log = import_module(f"scoreaudit.readers.{harness}").read(source, options)
         return log
-    if source.head.startswith(_PACKED):
+    if source.head.startswith(_PACKED) and not _is_workbook(source):
         from scoreaudit.readers.packed import read_packed
 
-        if unpacked := read_packed(source, options, depth):
-            return unpacked
+        return read_packed(source, options, depth)
     if holds_own_records(source):
         from scoreaudit.readers.own_records import read
 
@@ -56,6 +55,12 @@ def read_source(source: Source, options: ReadOptions, depth: int = 0) -> Log:
     from scoreaudit.readers.hand_rolled import read_table_log
 
     return read_table_log(source.file, options, name=source.name)
+
+
+def _is_workbook(source: Source) -> bool:
+    from scoreaudit.readers.archives import member_names
+
+    return not {"[Content_Types].xml", "mimetype"}.isdisjoint(member_names(source))
 
 
 def _is_utf8(head: bytes) -> bool:

@@ -40,10 +40,17 @@ def parse_object(raw: bytes) -> Json | None:
     return value if isinstance(value, dict) else None
 
 
-def _text(raw: bytes) -> str:
-    from scoreaudit.readers.tables.text import decode
+def as_utf8(raw: bytes) -> bytes:
+    return _text(raw).encode()
 
-    return decode(raw)
+
+def _text(raw: bytes) -> str:
+    try:
+        return raw.decode()
+    except UnicodeDecodeError:
+        from scoreaudit.readers.tables.text import decode
+
+        return decode(raw)
 
 
 class Source:
@@ -69,7 +76,7 @@ class Source:
     @cached_property
     def first_objects(self) -> list[Json]:
         """The objects on the first lines of JSON Lines. Empty for any other kind of file."""
-        lines = [line for _, line in islice(self._lines(), _FIRST_LINES)]
+        lines = [line for _, line in islice(self.lines(), _FIRST_LINES)]
         if not lines or lines[0] == b"{" or lines[0].startswith(b"["):
             return []
         whole = (line for line in lines if line.startswith(b"{") and line.endswith(b"}"))
@@ -79,9 +86,9 @@ class Source:
     def document(self) -> Any:
         """The file as one JSON value, or None. Objects printed one after another make a list."""
         if self.first_objects:
-            alone = len(self.first_objects) == 1 and len(list(islice(self._lines(), 2))) == 1
+            alone = len(self.first_objects) == 1 and len(list(islice(self.lines(), 2))) == 1
             return self.first_objects[0] if alone else None
-        if next(self._lines(), (0, b""))[1][:1] not in (b"{", b"["):
+        if next(self.lines(), (0, b""))[1][:1] not in (b"{", b"["):
             return None
         data = self._whole().removeprefix(codecs.BOM_UTF8)
         try:
@@ -106,7 +113,7 @@ class Source:
         """Every record with its line or entry number. What is no record goes to `skipped`."""
         entries: Iterator[tuple[int, Any]] = enumerate(self._entries(), 1)
         if self.first_objects:
-            entries = ((number, parse_object(line)) for number, line in self._lines())
+            entries = ((number, parse_object(line)) for number, line in self.lines())
         for number, entry in entries:
             if isinstance(entry, dict):
                 yield number, entry
@@ -118,7 +125,8 @@ class Source:
             return []
         return self.document if isinstance(self.document, list) else [self.document]
 
-    def _lines(self) -> Iterator[tuple[int, bytes]]:
+    def lines(self) -> Iterator[tuple[int, bytes]]:
+        """The lines that are not blank, with their numbers."""
         with self._open() as stream:
             lines = iter(lambda: stream.readline(MAX_DOCUMENT_BYTES), b"")
             for number, line in enumerate(lines, 1):

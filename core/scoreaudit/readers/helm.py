@@ -1,0 +1,220 @@
+"""HELM: a run's `scenario_state.json`, with verdicts from `per_instance_stats.json`."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from scoreaudit.readers import choices, fields
+from scoreaudit.readers.companions import read_companion
+from scoreaudit.readers.fields import as_number, as_object, as_text, dig, objects
+from scoreaudit.readers.log import Log, ReadOptions
+from scoreaudit.readers.source import Json, Source
+from scoreaudit.readers.verdicts import Scores, choose_verdicts
+from scoreaudit.records.attempt import MAIN, Attempt
+from scoreaudit.records.labels import position_of
+
+_MAIN_METRICS = ("exact_match", "quasi_exact_match", "chain_of_thought_correctness")
+# Stats about the request, which are often 0 or 1 and are no verdicts.
+_BOOKKEEPING = re.compile(
+    r"num_|finish_reason_|training_|inference_|batch_size|prompt_truncated|max_prob|logprob"
+    r"|predicted_index|perplexity|bits_per_byte"
+)
+_FINISH_REASONS = {"endoftext": "stop", "unknown": None}
+_NOT_VARIANTS = ("model", "model_deployment", "groups", "method", "subject", "data_augmentation")
+
+# An instance's id, its training trial and its perturbation.
+_Key = tuple[str, int, str]
+
+
+def read(source: Source, options: ReadOptions) -> Log:
+    log = Log("helm", [])
+    adapter = as_object(source.top.get("adapter_spec"))
+    run_spec = as_object(read_companion(log, source.path.with_name("run_spec.json")))
+    stats = _instance_scores(read_companion(log, source.path.with_name("per_instance_stats.json")))
+    groups: dict[_Key, list[Json]] = {}
+    for number, state in enumerate(fields.as_list(source.top["request_states"]), 1):
+        if (name := dig(state, "instance", "id")) is None:
+            log.skip(number, "not a request: it names no instance")
+            continue
+        key = _key(name, state.get("train_trial_index"), state["instance"].get("perturbation"))
+        groups.setdefault(key, []).append(state)
+
+    scores = [stats.get(key, {}) for key in groups]
+    verdicts = choose_verdicts(source.name, scores, options.metric, first=_MAIN_METRICS)
+    shared = _shared_fields(source.path.absolute().parent, run_spec, adapter)
+    has_trials = any(trial for _, trial, _ in groups)
+    attempts = []
+    for (key, states), score, correct in zip(groups.items(), scores, verdicts.correct, strict=True):
+        attempt = _attempt(key, states, shared)
+        attempt.repeat = str(key[1] + 1) if has_trials else ""
+        attempt.extra |= fields.present(scores=score)
+        if states[0].get("reference_index") is None:
+            _set_generated(attempt, states[0], adapter, correct)
+        else:
+            _set_scored(attempt, states, correct)
+        attempts.append(attempt)
+    log.attempts = attempts
+    log.notes += verdicts.notes + _notes(attempts)
+    return log
+
+
+def _key(name: object, trial: object, perturbation: object) -> _Key:
+    details = {k: v for k, v in as_object(perturbation).items() if v is not None}
+    label = [str(details.pop("name", "perturbed"))] if details else []
+    for ignored in ("robustness", "fairness", "computed_on"):
+        details.pop(ignored, None)
+    label += [str(value) for _, value in sorted(details.items())]
+    return str(name), fields.as_whole(trial) or 0, "-".join(label)
+
+
+def _instance_scores(entries: object) -> dict[_Key, Scores]:
+    """An instance has one entry for each group of metrics."""
+    scores: dict[_Key, Scores] = {}
+    for entry in objects(entries):
+        key = _key(*map(entry.get, ("instance_id", "train_trial_index", "perturbation")))
+        for stat in objects(entry.get("stats")):
+            if not _BOOKKEEPING.match(name := str(dig(stat, "name", "name"))):
+                scores.setdefault(key, {}).setdefault(name, as_number(stat.get("mean")))
+    return scores
+
+
+def _shared_fields(folder: Path, run_spec: Json, adapter: Json) -> Json:
+    suite, _, listed = str(run_spec.get("name") or folder.name).partition(":")
+    named = dict(pair.split("=", 1) for pair in listed.split(",") if "=" in pair)
+    scenario = as_object(dig(run_spec, "scenario_spec", "args")) if run_spec else None
+    if scenario is None:
+        scenario = {k: v for k, v in named.items() if k == "subject" or k not in _NOT_VARIANTS}
+    subject = ",".join(str(value) for value in scenario.values()) or named.get("subject") or suite
+    variants = [
+        f"{name}={value}"
+        for name, value in named.items()
+        if name not in scenario and name not in _NOT_VARIANTS and value not in scenario.values()
+    ]
+    method = str(adapter.get("method") or "")
+    model = as_text(adapter.get("model"))
+    release = folder.parent.name if folder.parent.parent.name == "runs" else ""
+    return {
+        "suite": suite,
+        "subject": subject,
+        "model": model,
+        "run": fields.run_label(model, release, "separate" in method and method, *variants),
+    }
+
+
+def _attempt(key: _Key, states: list[Json], shared: Json) -> Attempt:
+    state = states[0]
+    request, result = as_object(state.get("request")), as_object(state.get("result"))
+    return Attempt(
+        id=key[0],
+        condition=key[2] or MAIN,
+        attempt_id=fields.record_id(states),
+        question=as_text(dig(state, "instance", "input", "text")),
+        prompt=fields.as_prompt(request.get("messages") or request.get("prompt")),
+        settings=fields.settings_from(request),
+        api="chat" if request.get("messages") else None,
+        time=fields.as_time(result.get("request_datetime")),
+        latency=as_number(result.get("request_time")),
+        extra=fields.present(
+            split=dig(state, "instance", "split"),
+            deployment=request.get("model_deployment"),
+            cached=result.get("cached") or None,
+            prompt_truncated=state.get("prompt_truncated") or None,
+            few_shot=state.get("num_train_instances") or None,
+        ),
+        **shared,
+    )
+
+
+def _references(state: Json) -> tuple[list[str], list[int]]:
+    """Their texts, and the positions of the correct ones."""
+    references = objects(dig(state, "instance", "references"))
+    texts = [as_text(dig(each, "output", "text")) or "" for each in references]
+    tags = [fields.as_list(each.get("tags")) for each in references]
+    return texts, [n for n, each in enumerate(tags) if "correct" in each]
+
+
+def _set_generated(attempt: Attempt, state: Json, adapter: Json, correct: bool | None) -> None:
+    completions = objects(dig(state, "result", "completions"))
+    best = max(completions, key=lambda each: as_number(each.get("logprob")) or 0, default={})
+    text = as_text(best.get("text")) or ""
+    reason = as_text(dig(best, "finish_reason", "reason")) or "unknown"
+    attempt.finish_reason = _FINISH_REASONS.get(reason, reason)
+    attempt.reasoning = as_text(dig(best, "thinking", "text"))
+    attempt.error = _error([state])
+    attempt.response = text or (None if attempt.error else "")
+
+    texts, right = _references(state)
+    mapping = as_object(state.get("output_mapping"))
+    shown = [as_text(option) or "" for option in mapping.values()]
+    if len(right) == 1 and texts[right[0]] in shown and len(shown) <= 26:
+        attempt.choices = shown
+        position = right[0] if shown == texts else shown.index(texts[right[0]])
+        attempt.gold = choices.gold_letter(position)
+        # A custom pattern is the log's own code, and is not run: its reading stays unknown.
+        read = _mapped(text, list(mapping), is_exact=not adapter.get("output_mapping_pattern"))
+        choices.set_verdict(attempt, read if correct is not None else None, correct)
+        return
+    reference = ", ".join(texts[n] for n in right)
+    attempt.gold = reference or None
+    if not mapping and position_of(reference) is not None:
+        choices.set_item(attempt, reference)
+    attempt.logged_correct = correct
+
+
+def _mapped(text: str, labels: list[str], *, is_exact: bool) -> str | None:
+    if text.strip() in labels:
+        return choices.gold_letter(labels.index(text.strip()))
+    return "" if is_exact else None
+
+
+def _error(states: list[Json]) -> str | None:
+    for state in states:
+        if not dig(state, "result", "success"):
+            return as_text(dig(state, "result", "error")) or "HELM logged the request as failed"
+    return None
+
+
+def _set_scored(attempt: Attempt, states: list[Json], correct: bool | None) -> None:
+    """The methods that send one request for each option, and two when calibrated."""
+    texts, right = _references(states[0])
+    attempt.gold = choices.gold_letter(right[0]) if len(right) == 1 else None
+    attempt.logged_correct = correct
+    attempt.error = _error(states)
+    if attempt.error or not texts:
+        attempt.choices, attempt.api = texts or None, "loglikelihood"
+        return
+    by_option = {
+        (str(s["reference_index"]), s.get("request_mode") == "calibration"): s for s in states
+    }
+    scores: list[float | None] = []
+    for n, text in enumerate(texts):
+        own = _ending_logprobs(by_option.get((str(n), False)), text)
+        if baseline := _ending_logprobs(by_option.get((str(n), True)), text):
+            scores.append(sum(own) - sum(baseline))
+        else:
+            scores.append(sum(own) / len(own) if own else None)
+    if isinstance(attempt.prompt, str):
+        attempt.prompt = attempt.prompt.removesuffix(texts[0]).rstrip(" ")
+    choices.set_likeliest(attempt, fields.as_logprobs(scores), texts)
+
+
+def _ending_logprobs(state: Any, option: str) -> list[float]:
+    """The reply echoes the whole prompt. These are the tokens at its end that spell the option."""
+    logprobs: list[float] = []
+    length = 0
+    for token in reversed(objects(dig(state, "result", "completions", 0, "tokens"))):
+        if length >= len(option.strip()):
+            break
+        length += len(str(token.get("text") or ""))
+        logprobs.append(as_number(token.get("logprob")) or 0.0)
+    return logprobs
+
+
+def _notes(attempts: list[Attempt]) -> list[str]:
+    notes = []
+    splits = sorted({str(each.extra["split"]) for each in attempts if "split" in each.extra})
+    if len(splits) > 1:
+        notes.append(f"HELM reports the splits {' and '.join(splits)} apart; here they are one.")
+    if any("[encrypted_text_" in (each.question or "") for each in attempts):
+        notes.append("The run was published with its texts encrypted.")
+    return notes

@@ -1,0 +1,227 @@
+"""Inspect AI: `.eval` archives and their JSON form."""
+
+import re
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from scoreaudit.errors import AuditError
+from scoreaudit.readers import choices, fields
+from scoreaudit.readers.fields import as_list, as_number, as_object, as_text, dig, objects
+from scoreaudit.readers.folders import natural_key
+from scoreaudit.readers.inspect_events import Transcript, plain_messages
+from scoreaudit.readers.log import Log, ReadOptions
+from scoreaudit.readers.source import Json, Source, parse_object
+from scoreaudit.readers.verdicts import Scores, choose_verdicts
+from scoreaudit.records.attempt import Attempt, message_text
+from scoreaudit.records.labels import letter
+
+_GRADES = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
+_WORDS = {"yes": 1.0, "true": 1.0, "no": 0.0, "false": 0.0}
+_MEMBER = re.compile(r"samples/(.*)_epoch_(\d+)\.json", re.DOTALL)
+# What stands before the name that the endpoint knows the model by.
+_PROVIDER = re.compile(r"openai-api/[^/]+/|[^/]+/(?:(?:azure|bedrock|vertex)/)?")
+
+
+def read(source: Source, options: ReadOptions) -> Log:
+    log = Log("inspect", [])
+    if source.head.startswith(b"PK"):
+        entries = _archive_entries(source, log)
+        header = next(entries)
+    else:
+        header = source.top
+        entries = iter(objects(header.get("samples")))
+    template = _template(header)
+    records: list[list[Attempt]] = []
+    scores: list[Scores] = []
+    answers: list[Json] = []
+    for sample in entries:
+        if attempts := _attempts(sample, header, template):
+            records.append(attempts)
+            scores.append(_scores(sample))
+            answers.append(
+                {k: dig(v, "answer") for k, v in as_object(sample.get("scores")).items()}
+            )
+    if not records:
+        raise AuditError(f"{source.name}: this Inspect log holds no finished samples.")
+
+    verdicts = choose_verdicts(
+        source.name, scores, options.metric, first=_headline(header), partial_credit=True
+    )
+    scorer = (verdicts.metric or "").partition(",")[0]
+    for attempts, score, answer, correct in zip(
+        records, scores, answers, verdicts.correct, strict=True
+    ):
+        choices.set_verdict(attempts[-1], as_text(answer.get(scorer)), correct)
+        attempts[-1].extra |= fields.present(scores=score)
+    log.attempts = [attempt for attempts in records for attempt in attempts]
+    log.notes += verdicts.notes
+    _note_unfinished(log, header, len(records))
+    return log
+
+
+def _archive_entries(source: Source, log: Log) -> Iterator[Json]:
+    """The header, and then the samples in the dataset's order."""
+    from scoreaudit.readers.archives import DAMAGE, ZipReader
+
+    with closing(ZipReader(source)) as archive:
+
+        def entry(name: str) -> Json | None:
+            try:
+                return parse_object(archive.read(name)) if name in archive.members else None
+            except DAMAGE:
+                return None
+
+        header = entry("header.json") or entry("_journal/start.json")
+        if header is None:
+            raise AuditError(f"{source.name}: the header of this Inspect log is damaged.")
+        yield header
+        planned = as_list(dig(header, "eval", "dataset", "sample_ids"))
+        rank = {str(name): n for n, name in enumerate(planned)}
+        members = [found for found in map(_MEMBER.fullmatch, archive.members) if found]
+        if not rank:
+            members.sort(key=lambda found: natural_key(Path(found[1])))
+        members.sort(key=lambda found: (int(found[2]), rank.get(found[1], len(rank))))
+        for number, member in enumerate(members, 1):
+            if sample := entry(member[0]):
+                yield sample
+            else:
+                log.skip(number, f"{member[0]} is damaged")
+
+
+def _template(header: Json) -> Attempt:
+    """What all the log's attempts share."""
+    spec = as_object(header.get("eval"))
+    model = str(spec.get("model") or "")
+    provider = _PROVIDER.match(model)
+    # One command can run a task several times over, with other arguments each time.
+    arguments = fields.short_fields(as_object(spec.get("task_args_passed")))
+    return Attempt(
+        id="",
+        suite=str(spec.get("task") or "").rpartition("/")[2],
+        run=fields.run_label(
+            model,
+            *(f"{name}={value}" for name, value in arguments.items()),
+            str(spec.get("run_id") or "")[:8],
+        ),
+        model=(model[provider.end() :] if provider else model) or None,
+        base_url=as_text(spec.get("model_base_url")),
+        api="anthropic" if model.startswith("anthropic/") else "chat",
+        settings=fields.settings_from(
+            spec.get("model_generate_config"), dig(header, "plan", "config")
+        ),
+    )
+
+
+def _attempts(sample: Json, header: Json, template: Attempt) -> list[Attempt]:
+    """The sample's earlier errors, and then its last attempt. None if it was cancelled."""
+    transcript = Transcript(sample, dig(header, "eval", "model"))
+    if "id" not in sample or transcript.was_cancelled:
+        return []
+    metadata = as_object(sample.get("metadata"))
+    epoch = fields.as_whole(sample.get("epoch")) or 1
+    epochs = fields.as_whole(dig(header, "eval", "config", "epochs")) or 1
+    item = msgspec.structs.replace(
+        template,
+        id=str(sample["id"]),
+        subject=fields.subject_in(metadata),
+        repeat=str(epoch) if max(epoch, epochs) > 1 else "",
+        question=_question(transcript.resolve(sample.get("input"))),
+        prompt=transcript.prompt(),
+    )
+    _set_item(item, sample)
+    attempts = []
+    for retry in [*objects(sample.get("error_retries")), None]:
+        attempt = msgspec.structs.replace(
+            item,
+            attempt_id=fields.record_id(
+                [item.id, epoch, len(attempts), retry] if retry else sample
+            ),
+            extra=fields.present(metadata=fields.short_fields(metadata)),
+        )
+        transcript.set_reply(attempt, retry)
+        attempts.append(attempt)
+    return attempts
+
+
+def _question(given: object) -> str | None:
+    asked = [message for message in plain_messages(given) if message["role"] == "user"]
+    return message_text(asked[-1]) if asked else as_text(given)
+
+
+def _set_item(attempt: Attempt, sample: Json) -> None:
+    options = [as_text(choice) or "" for choice in as_list(sample.get("choices"))]
+    targets = [as_text(target) or "" for target in as_list(sample.get("target"))]
+    target = ", ".join(targets)
+    if 1 < len(options) <= 26 and re.fullmatch("[A-Z]", target) and not choices.are_labels(options):
+        attempt.gold, attempt.choices = target, options
+    else:
+        choices.set_item(attempt, target, options)
+    if attempt.choices and options:
+        attempt.option_order = _option_order(attempt.prompt_text, options)
+
+
+def _option_order(prompt: str, options: list[str]) -> list[int] | None:
+    """The order in which the `multiple_choice` solver showed the options, if it shuffled them."""
+    if len(options) > 26 or _listing(options) + "\n" in prompt + "\n":
+        return None
+    listing = "\n" + prompt
+    listing = listing[listing.rfind("\nA) ") :]
+    order: list[int] = []
+    for position in range(len(options)):
+        fitting = [
+            n
+            for n, option in enumerate(options)
+            if n not in order and f"\n{letter(position)}) {option}" in listing
+        ]
+        if not fitting:
+            return None
+        # One option may begin with another.
+        order.append(max(fitting, key=lambda n: len(options[n])))
+    return None if order == sorted(order) else order
+
+
+def _listing(options: list[str]) -> str:
+    return "\n".join(f"{letter(n)}) {option}" for n, option in enumerate(options))
+
+
+def _scores(sample: Json) -> Scores:
+    scores: Scores = {}
+    for scorer, score in as_object(sample.get("scores")).items():
+        value = dig(score, "value")
+        if isinstance(value, dict):
+            scores |= {f"{scorer},{key}": _as_score(part) for key, part in value.items()}
+        else:
+            scores[scorer] = _as_score(value)
+    return scores
+
+
+def _as_score(value: Any) -> float | None:
+    if isinstance(value, str):
+        return _GRADES.get(value, _WORDS.get(value.lower(), as_number(value)))
+    return as_number(value)
+
+
+def _headline(header: Json) -> list[str]:
+    headline = dig(header, "results", "headline")
+    ranked = [(dig(headline, "scorer"), dig(headline, "score"))] + [
+        (score.get("scorer"), score.get("name"))
+        for score in objects(dig(header, "results", "scores"))
+    ]
+    return [metric for scorer, name in ranked for metric in (f"{scorer},{name}", str(name))]
+
+
+def _note_unfinished(log: Log, header: Json, held: int) -> None:
+    status = header.get("status") or "started"
+    if status == "success":
+        return
+    dataset, config = dig(header, "eval", "dataset"), dig(header, "eval", "config")
+    items = len(as_list(dig(dataset, "sample_ids"))) or fields.as_whole(dig(config, "limit"))
+    planned = (items or fields.as_whole(dig(dataset, "samples")) or 0) * (
+        fields.as_whole(dig(config, "epochs")) or 1
+    )
+    log.not_sent = max(0, planned - held - len(log.skipped))
+    log.notes.append(f'The run did not finish: Inspect gives its status as "{status}".')

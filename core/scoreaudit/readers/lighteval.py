@@ -1,0 +1,246 @@
+"""lighteval: the details that `--save-details` writes, one Parquet file a task."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from scoreaudit.errors import AuditError
+from scoreaudit.limits import MAX_UNPACKED_BYTES
+from scoreaudit.readers import choices, fields
+from scoreaudit.readers.companions import read_companion
+from scoreaudit.readers.fields import as_list, as_number, as_object, as_text, dig, innermost
+from scoreaudit.readers.log import Log, ReadOptions
+from scoreaudit.readers.source import Json, Source
+from scoreaudit.readers.verdicts import choose_verdicts
+from scoreaudit.records.attempt import Attempt
+
+_FILE_NAME = re.compile(r"details_(.+)_(\d{4}-\d\d-\d\dT[\d.:-]*\d)")
+_PRINTED_COLUMNS = ("choices", "gold", "gold_index", "predictions", "metrics", "specifics")
+
+
+@dataclass
+class _Row:
+    """One item in the layout of 0.11 and later, into which the earlier one is put."""
+
+    doc: Json
+    reply: Json
+    metrics: Json
+    attempt_id: str
+
+    @property
+    def options(self) -> list[str]:
+        return [as_text(innermost(each)) or "" for each in as_list(self.doc.get("choices"))]
+
+    @property
+    def golds(self) -> list[int]:
+        indexes = map(fields.as_whole, as_list(self.doc.get("gold_index")))
+        return [index for index in indexes if index is not None and index >= 0]
+
+    @property
+    def is_scored(self) -> bool:
+        has_text = any(as_list(self.reply.get("text")))
+        return bool(self.options and self.reply.get("logprobs")) and not has_text
+
+
+def column_names(source: Source) -> set[str]:
+    import pyarrow
+    import pyarrow.parquet
+
+    try:
+        return set(pyarrow.parquet.read_schema(source.file).names)
+    except (pyarrow.ArrowException, OSError):
+        return set()
+
+
+def read(source: Source, options: ReadOptions) -> Log:
+    log = Log("lighteval", [])
+    rows = [_row(number, record) for number, record in enumerate(_records(source, log))]
+    named = _FILE_NAME.match(source.name)
+    stamp = named[2] if named else ""
+    task = str(dig([row.doc for row in rows[:1]], 0, "task_name") or "")
+    task = task or (named[1] if named else source.path.stem)
+    folder_model, results = _find_results(source.path.absolute(), stamp, log)
+    configs = as_object(results.get("config_tasks"))
+    config = as_object(configs.get(task) or configs.get(task.rpartition("|")[0]))
+
+    ranked = _declared_metrics(config)
+    scores = [{str(name): as_number(value) for name, value in row.metrics.items()} for row in rows]
+    lower = [name for name, is_higher_better in ranked.items() if is_higher_better is False]
+    first = [*ranked, "acc", "acc_norm", "em", "exact_match", "extractive_match"]
+    verdicts = choose_verdicts(source.name, scores, options.metric, first=first, never=lower)
+    scaling = _scaling(rows, verdicts.correct, verdicts.metric or "")
+
+    general = as_object(results.get("config_general"))
+    shared = _shared_fields(task, general, folder_model, stamp)
+    attempts = []
+    for row, score, correct in zip(rows, scores, verdicts.correct, strict=True):
+        attempt = _attempt(row, shared)
+        attempt.extra = fields.present(scores=score)
+        if row.is_scored:
+            attempt.gold = choices.gold_letter(row.golds[0]) if len(row.golds) == 1 else None
+            attempt.logged_correct = correct
+            choices.set_likeliest(attempt, _scaled(row, scaling), row.options)
+        else:
+            attempt.settings = _settings(row, config, general, is_chat=attempt.api == "chat")
+            _set_generated(attempt, row, correct)
+        attempts.append(attempt)
+    log.attempts = attempts
+    log.notes += verdicts.notes
+    return log
+
+
+def _records(source: Source, log: Log) -> list[Json]:
+    if not source.head.startswith(b"PAR1"):
+        return [record for _, record in source.records(log.skipped)]
+    import pyarrow
+    import pyarrow.parquet
+
+    try:
+        with pyarrow.parquet.ParquetFile(source.file) as file:
+            groups = map(file.metadata.row_group, range(file.num_row_groups))
+            if sum(group.total_byte_size for group in groups) > MAX_UNPACKED_BYTES:
+                raise AuditError(f"{source.name}: it unpacks to more than can be read.")
+            # Token ids are most of the file, and say nothing that the texts do not.
+            wanted = [name for name in file.schema_arrow.names if name != "input_tokens"]
+            records: list[Json] = file.read(wanted).to_pylist()
+            return records
+    except (pyarrow.ArrowException, OSError, UnicodeDecodeError) as error:
+        cause = str(error).partition("\n")[0]
+        raise AuditError(f"{source.name}: the Parquet file is damaged: {cause}") from None
+
+
+def _row(number: int, record: Json) -> _Row:
+    attempt_id = fields.record_id([number, record])
+    if "doc" in record:
+        doc = {"id": number} | {k: v for k, v in as_object(record["doc"]).items() if v != ""}
+        reply, metrics = as_object(record.get("model_response")), as_object(record.get("metric"))
+        return _Row(doc, reply, metrics, attempt_id)
+    flat = record | {name: fields.from_printed(record.get(name)) for name in _PRINTED_COLUMNS}
+    predictions = [_unprinted(each) for each in as_list(flat["predictions"])]
+    if len(predictions) == 1 and len(as_list(predictions[0])) == len(as_list(flat["choices"])) > 1:
+        predictions = as_list(predictions[0])
+    values = [innermost(each) for each in predictions]
+    is_scored = bool(values) and all(isinstance(value, float) for value in values)
+    doc = {
+        "id": number,
+        "query": flat.get("example"),
+        "choices": flat["choices"] or flat["gold"],
+        "gold_index": flat["gold_index"] if flat["choices"] else [0],
+        "specific": flat["specifics"],
+    }
+    reply = {
+        "input": flat.get("full_prompt"),
+        "logprobs" if is_scored else "text": values,
+        "output_tokens": fields.from_printed(flat.get("cont_tokens")),
+    }
+    return _Row(doc, reply, as_object(flat["metrics"]), attempt_id)
+
+
+def _unprinted(prediction: Any) -> Any:
+    """A printed (log-probability, is greedy) pair as a value. Generated text stays as it is."""
+    is_pair = isinstance(prediction, str) and prediction.endswith((", True)", ", False)"))
+    return fields.from_printed(prediction) if is_pair else prediction
+
+
+def _find_results(path: Path, stamp: str, log: Log) -> tuple[str, Json]:
+    """The model as the folders name it, which may take several, and the run's summary."""
+    details = next((parent for parent in path.parents if parent.name == "details"), None)
+    name = f"results_{stamp}.json"
+    if details is None:
+        return "", as_object(read_companion(log, path.with_name(name)))
+    model = path.parent.relative_to(details).parent
+    results = read_companion(log, details.with_name("results") / model / name)
+    return "/".join(model.parts), as_object(results)
+
+
+def _declared_metrics(config: Json) -> Json:
+    """The task's metrics in its own order, each with whether higher is better."""
+    declared: Json = {}
+    for metric in fields.objects(config.get("metrics") or config.get("metric")):
+        better = metric.get("higher_is_better")
+        for name in map(str, as_list(metric.get("metric_name"))):
+            declared[name] = better.get(name) if isinstance(better, dict) else better
+    return declared
+
+
+def _shared_fields(task: str, general: Json, folder_model: str, stamp: str) -> Json:
+    parts = task.split("|")
+    suite, _, subject = parts[-2 if len(parts) > 1 and parts[-1].isdigit() else -1].partition(":")
+    model = as_text(general.get("model_name")) or folder_model or None
+    return {
+        "suite": suite,
+        "subject": subject or suite,
+        "model": model,
+        "run": fields.run_label(model, stamp),
+        "base_url": as_text(dig(general, "model_config", "base_url")),
+    }
+
+
+def _attempt(row: _Row, shared: Json) -> Attempt:
+    prompt = fields.as_prompt(row.reply.get("input"))
+    return Attempt(
+        id=str(row.doc["id"]),
+        attempt_id=row.attempt_id,
+        question=as_text(row.doc.get("original_query") or row.doc.get("query")),
+        prompt=prompt,
+        api="chat" if isinstance(prompt, list) else None,
+        **shared,
+    )
+
+
+def _settings(row: _Row, config: Json, general: Json, *, is_chat: bool) -> Json | None:
+    size = fields.as_whole(row.doc.get("generation_size") or config.get("generation_size")) or 0
+    stop = row.doc.get("stop_sequences") or config.get("stop_sequence")
+    # Whether a chat model was sent the task's stop sequences depends on the backend.
+    of_task = {"max_tokens": size if size > 0 else None, "stop": None if is_chat else stop}
+    of_model = dig(general, "model_config", "generation_parameters")
+    return fields.settings_from(of_task, general.get("generation_parameters"), of_model)
+
+
+def _set_generated(attempt: Attempt, row: _Row, correct: bool | None) -> None:
+    texts = as_list(row.reply.get("text"))
+    attempt.response = as_text(dig(texts, 0)) or ""
+    attempt.reasoning = as_text(dig(row.reply, "reasonings", 0)) or None
+    attempt.extra |= fields.present(other_responses=texts[1:])
+    options = row.options
+    right = [options[index] for index in row.golds if index < len(options)]
+    if len(right) == 1 and 1 < len(options) <= 26 and choices.are_labels(options):
+        attempt.gold = choices.gold_letter(row.golds[0])
+        attempt.choices = choices.option_texts(attempt, options)
+    else:
+        choices.set_item(attempt, ", ".join(right), options if len(right) == 1 else ())
+    extracted = dig(row.doc, "specific", "extracted_predictions")
+    answer = None if extracted is None else as_text(innermost(extracted)) or ""
+    choices.set_verdict(attempt, answer, correct)
+
+
+def _scaled(row: _Row, scaling: str) -> list[float]:
+    options = row.options
+    logprobs = as_list(row.reply["logprobs"])
+    scores = fields.as_logprobs([as_number(innermost(each)) for each in logprobs])[: len(options)]
+    if scaling == "baseline":
+        given = as_list(row.reply.get("unconditioned_logprobs")) or logprobs[len(options) :]
+        return [score - (as_number(dig(given, n)) or 0) for n, score in enumerate(scores)]
+    sizes = {
+        "characters": [len(option) for option in options],
+        "characters after the space": [len(option.removeprefix(" ")) for option in options],
+        "tokens": [len(as_list(each)) for each in as_list(row.reply.get("output_tokens"))],
+    }.get(scaling, [])
+    return [score / (dig(sizes, n) or 1) for n, score in enumerate(scores)]
+
+
+def _scaling(rows: list[_Row], verdicts: list[bool | None], metric: str) -> str:
+    """A metric's name does not settle how it normalises, so its verdicts do."""
+    scalings = ["characters", "characters after the space", "tokens", "baseline"]
+    scalings.insert(len(scalings) if "norm" in metric else 0, "none")
+
+    def agreements(scaling: str) -> int:
+        count = 0
+        for row, correct in zip(rows, verdicts, strict=True):
+            if row.is_scored:
+                scores = _scaled(row, scaling)
+                count += (scores.index(max(scores)) in row.golds) == correct
+        return count
+
+    return max(scalings, key=agreements)

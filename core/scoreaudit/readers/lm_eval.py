@@ -1,0 +1,258 @@
+"""lm-evaluation-harness: the samples that `--log_samples` writes, one file a task."""
+
+import os
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+from scoreaudit.readers import choices, fields
+from scoreaudit.readers.companions import read_companion
+from scoreaudit.readers.fields import as_list, as_number, as_object, as_text, dig, innermost
+from scoreaudit.readers.log import Log, ReadOptions
+from scoreaudit.readers.source import Json, Source
+from scoreaudit.readers.tables.items import item_from_row
+from scoreaudit.readers.verdicts import Scores, choose_verdicts
+from scoreaudit.records.attempt import Attempt
+from scoreaudit.records.item import Item
+
+_FILE_NAME = re.compile(r"samples_(.+)_(\d{4}-\d\d-\d\dT[\d.:-]*\d)")
+_NOT_METRICS = frozenset(
+    ["doc_id", "doc", "target", "arguments", "resps", "filtered_resps", "filter", "metrics", "doc_hash", "prompt_hash", "target_hash"]
+)
+_NO_ANSWER = "[invalid]"
+
+
+@dataclass
+class _Task:
+    name: str
+    stamp: str
+    results: Json
+
+    @property
+    def config(self) -> Json:
+        return as_object(dig(self.results, "configs", self.name))
+
+
+@dataclass
+class _Sample:
+    """An item is written once for each filter, and is the same each time but for the verdicts."""
+
+    record: Json
+    filtered: dict[str, Any] = field(default_factory=dict)
+    scores: Scores = field(default_factory=dict)
+
+
+def read(source: Source, options: ReadOptions) -> Log:
+    log = Log("lm-eval", [])
+    task = _find_task(source, log)
+    samples = _merge_filters(source, task, log)
+    better = as_object(dig(task.results, "higher_is_better", task.name))
+    scores = [sample.scores for sample in samples]
+    lower = [name for name in dig(scores, 0) or () if better.get(name.split(",")[0]) is False]
+    verdicts = choose_verdicts(source.name, scores, options.metric, never=lower)
+    metric, _, chosen_filter = (verdicts.metric or "").partition(",")
+
+    shared = _shared_fields(source, task)
+    attempts = [_attempt(sample, task, shared, metric) for sample in samples]
+    choices.set_indexed_gold(attempts, options.index_base)
+    for attempt, sample, correct in zip(attempts, samples, verdicts.correct, strict=True):
+        if attempt.api == "loglikelihood":
+            attempt.logged_correct = correct
+            continue
+        filtered = sample.filtered.get(chosen_filter, sample.record.get("filtered_resps"))
+        answer = as_text(innermost(filtered))
+        choices.set_verdict(attempt, "" if answer == _NO_ANSWER else answer, correct)
+    log.attempts = attempts
+    log.notes += verdicts.notes + _coverage_notes(task, len(samples))
+    return log
+
+
+def _find_task(source: Source, log: Log) -> _Task:
+    if named := _FILE_NAME.match(source.name):
+        results = read_companion(log, source.path.with_name(f"results_{named[2]}.json"))
+        return _Task(named[1], named[2], as_object(results))
+    # Early versions name the file after the model's arguments and the task.
+    results = as_object(read_companion(log, source.path.with_name("results.json")))
+    stem = source.path.stem
+    tasks = [name for name in as_object(results.get("configs")) if stem.endswith(name)]
+    if tasks:
+        return _Task(max(tasks, key=len), "", results)
+    return _Task(stem.removeprefix("samples_"), "", {})
+
+
+def _merge_filters(source: Source, task: _Task, log: Log) -> list[_Sample]:
+    named = [str(each.get("name")) for each in fields.objects(task.config.get("filter_list"))]
+    samples: dict[str, _Sample] = {}
+    seen: Counter[str] = Counter()
+    for number, record in source.records(log.skipped):
+        if "doc_id" not in record or "resps" not in record:
+            log.skip(number, "not a sample: it has no doc_id or no resps")
+            continue
+        key = str(record["doc_id"])
+        unnamed = dig(named, seen[key]) or (f"filter-{seen[key] + 1}" if seen[key] else "none")
+        seen[key] += 1
+        name = str(record.get("filter") or unnamed)
+        sample = samples.setdefault(key, _Sample(record))
+        sample.filtered[name] = record.get("filtered_resps")
+        for metric in as_list(record.get("metrics")) or [*record]:
+            if isinstance(metric, str) and metric not in _NOT_METRICS:
+                sample.scores[f"{metric},{name}"] = as_number(record.get(metric))
+    return list(samples.values())
+
+
+def _shared_fields(source: Source, task: _Task) -> Json:
+    arguments = dig(task.results, "config", "model_args")
+    if isinstance(arguments, str):
+        arguments = dict(pair.split("=", 1) for pair in arguments.split(",") if "=" in pair)
+    model = as_text(
+        task.results.get("model_name") or dig(arguments, "model") or dig(arguments, "pretrained")
+    )
+    folder = source.path.absolute().parent.name
+    # The folder is named after the model, unless the files were moved.
+    name = "/".join((model or folder.replace("__", "/")).split("/")[-2:])
+    return {
+        "model": model or None,
+        "run": fields.run_label(name, task.stamp),
+        "base_url": as_text(dig(arguments, "base_url")),
+    }
+
+
+def _suite_and_subject(task: _Task, doc: Json) -> tuple[str, str]:
+    groups = as_object(task.results.get("group_subtasks"))
+    suite = task.name
+    for _ in groups:
+        parent = next((group for group in groups if suite in as_list(groups[group])), None)
+        if parent is None:
+            break
+        suite = parent
+    if suite == task.name:
+        return suite, fields.subject_in(doc) or task.name
+    # Ids restart in each task of a group, and two tasks can share the subject in their rows.
+    return suite, task.name.removeprefix(f"{suite}_")
+
+
+def _attempt(sample: _Sample, task: _Task, shared: Json, metric: str) -> Attempt:
+    record = sample.record
+    doc = as_object(record.get("doc"))
+    item = item_from_row(doc) or Item(id="")
+    suite, subject = _suite_and_subject(task, doc)
+    requests = _requests(record.get("arguments"))
+    attempt = Attempt(
+        id=str(record["doc_id"]),
+        suite=suite,
+        subject=subject,
+        attempt_id=fields.record_id(
+            [record.get(key) for key in ("doc_id", "doc", "arguments", "resps")]
+        ),
+        question=item.question or as_text(doc.get("question")),
+        context=item.context,
+        prompt=fields.as_prompt(dig(requests, 0, 0)),
+        extra=fields.present(
+            doc=fields.short_fields(doc),
+            scores=sample.scores,
+            few_shot=task.config.get("num_fewshot") or None,
+        ),
+        **shared,
+    )
+    if isinstance(dig(requests, 0, 1), dict) or as_number(innermost(record["resps"])) is None:
+        _set_generated(attempt, record, item, task, dig(requests, 0, 1))
+    else:
+        _set_scored(attempt, sample, requests, task, metric)
+    return attempt
+
+
+def _requests(arguments: object) -> list[list[Any]]:
+    """Each request as (context, continuation or settings), from any version's layout."""
+    if isinstance(arguments, dict):
+        return [[dig(each, "arg_0"), dig(each, "arg_1")] for each in arguments.values()]
+    listed = as_list(arguments)
+    is_flat = isinstance(dig(listed, 0), str) or isinstance(dig(listed, 1), dict)
+    return [listed] if is_flat else [as_list(each) for each in listed]
+
+
+def _set_generated(attempt: Attempt, record: Json, item: Item, task: _Task, sent: object) -> None:
+    replies = as_list(dig(record, "resps", 0))
+    attempt.response = as_text(innermost(record["resps"])) or ""
+    attempt.settings = fields.settings_from(sent or task.config.get("generation_kwargs"))
+    attempt.api = "chat" if isinstance(attempt.prompt, list) else "completions"
+    attempt.extra |= fields.present(other_responses=replies[1:])
+    targets = as_list(fields.from_printed(record.get("target")))
+    target = targets[0] if len(targets) == 1 else record.get("target")
+    choices.set_item(attempt, as_text(target), item.choices)
+
+
+def _set_scored(
+    attempt: Attempt, sample: _Sample, requests: list[list[Any]], task: _Task, metric: str
+) -> None:
+    scores = fields.as_logprobs([as_number(innermost(r)) for r in as_list(sample.record["resps"])])
+    requests = (requests + [[]] * len(scores))[: len(scores)]
+    baseline: list[float] = []
+    if any(name.startswith("acc_mutual_info,") for name in sample.scores) and len(scores) > 1:
+        half = len(scores) // 2
+        scores, baseline, requests = scores[:half], scores[half:], requests[:half]
+    contexts = [as_text(dig(request, 0)) or "" for request in requests]
+    endings = [as_text(dig(request, 1)) or "" for request in requests]
+    target = fields.from_printed(sample.record.get("target"))
+
+    if len(set(contexts)) > 1 and len(set(endings)) == 1:
+        # The options are in the contexts, as in Winogrande, and the target is their one ending.
+        attempt.prompt = os.path.commonprefix(contexts).rpartition(" ")[0]
+        texts = [context[len(attempt.prompt) :] + endings[0] for context in contexts]
+        options, target = contexts, None
+        if endings[0][:1].isalnum():
+            texts = [f"{context[len(attempt.prompt) :]} {endings[0]}" for context in contexts]
+    else:
+        delimiter = str(task.config.get("target_delimiter", " "))
+        texts = options = [ending.removeprefix(delimiter) for ending in endings]
+
+    logprobs = _normalised(scores, baseline, options, metric)
+    if len(scores) > 1:
+        gold = _gold_position(target, options)
+        attempt.gold = choices.gold_letter(
+            _gold_from_verdict(sample, scores) if target is None else gold
+        )
+    choices.set_likeliest(attempt, logprobs, texts)
+
+
+def _normalised(
+    scores: list[float], baseline: list[float], options: list[str], metric: str
+) -> list[float]:
+    if metric == "acc_mutual_info" and baseline:
+        return [score - base for score, base in zip(scores, baseline, strict=False)]
+    if metric in ("acc_norm", "acc_bytes"):
+        sizes = [len(o.encode(errors="replace") if metric == "acc_bytes" else o) for o in options]
+        return [score / max(size, 1) for score, size in zip(scores, sizes, strict=True)]
+    return scores
+
+
+def _gold_position(target: Any, options: list[str]) -> int | None:
+    """Several right options make no one gold: the harness's verdict stands for such an item."""
+    if len(targets := as_list(target)) != 1:
+        return None
+    text = str(targets[0]).strip()
+    stripped = [option.strip() for option in options]
+    index = int(text) if re.fullmatch("[0-9]{1,3}", text) else None
+    # lm-eval turns a target made of digits into an index before it looks at the options.
+    if index is not None and index < len(options):
+        return index
+    return stripped.index(text) if text in stripped else index
+
+
+def _gold_from_verdict(sample: _Sample, scores: list[float]) -> int | None:
+    """Where no target names the gold, the verdict does: always, if there are two options."""
+    correct = next((v for name, v in sample.scores.items() if name.startswith("acc,")), None)
+    best = scores.index(max(scores))
+    if correct == 1:
+        return best
+    return 1 - best if correct == 0 and len(scores) == 2 else None
+
+
+def _coverage_notes(task: _Task, held: int) -> list[str]:
+    counts = dig(task.results, "n-samples", task.name)
+    whole, run = (fields.as_whole(dig(counts, key)) or 0 for key in ("original", "effective"))
+    if held < run:
+        return [f"The file holds {held:,} of the {run:,} items of {task.name} that lm-eval scored."]
+    if run < whole:
+        return [f"The run was limited to {run:,} of the {whole:,} items of {task.name}."]
+    return []

@@ -1,0 +1,64 @@
+"""MMLU-Pro's `eval_results`: a list of questions, each with the model's output."""
+
+import re
+
+from scoreaudit.limits import MAX_OPTIONS
+from scoreaudit.readers import choices, fields
+from scoreaudit.readers.fields import as_text
+from scoreaudit.readers.log import Log, ReadOptions
+from scoreaudit.readers.source import Json, Source
+from scoreaudit.readers.verdicts import find_metric
+from scoreaudit.records.attempt import Attempt
+from scoreaudit.records.labels import position_of
+
+_PUBLISHED = re.compile(r"model_outputs_(.+?)(?:_(\d+-?shots?.*))?")
+_RESPONSE_KEYS = ("model_outputs", "generated_text", "response")
+
+
+def read(source: Source, options: ReadOptions) -> Log:
+    if options.metric not in (None, "acc"):
+        find_metric(source.name, ["acc"], options.metric or "")
+    log = Log("mmlu-pro", [])
+    published = _PUBLISHED.fullmatch(source.path.stem)
+    attempts = []
+    for number, record in source.records(log.skipped):
+        if "question_id" not in record or "pred" not in record:
+            log.skip(number, "not a result: it has no question_id or no pred")
+        else:
+            attempts.append(_attempt(record))
+    # The scripts write one file a subject, in a folder for the run.
+    subjects = {attempt.subject for attempt in attempts}
+    by_subject = source.path.stem.removesuffix("_result") in subjects
+    run = source.path.absolute().parent.name if by_subject else source.path.stem
+    for attempt in attempts:
+        attempt.model = published[1] if published else None
+        attempt.run = fields.run_label(*published.groups()) if published else run
+    log.attempts = attempts
+    if unread := sum(not attempt.logged_answer for attempt in attempts):
+        log.notes.append(
+            f"MMLU-Pro read no answer for {unread:,} of the items. Its own score guesses those "
+            "at random; here they count as not correct."
+        )
+    return log
+
+
+def _attempt(record: Json) -> Attempt:
+    options = [as_text(each) or "" for each in fields.as_list(record.get("options"))]
+    gold = choices.gold_letter(position_of(str(record.get("answer"))))
+    answer = choices.gold_letter(position_of(str(record["pred"]))) or ""
+    # Some files keep the extracted letter alone.
+    text = next((record[key] for key in _RESPONSE_KEYS if key in record), answer)
+    return Attempt(
+        id=str(record["question_id"]),
+        suite="mmlu-pro",
+        subject=as_text(record.get("category")) or "",
+        attempt_id=fields.record_id(record),
+        question=as_text(record.get("question")),
+        # The scripts drop the dataset's padding before they label the options.
+        choices=[option for option in options if option != "N/A"][:MAX_OPTIONS] or None,
+        gold=gold or choices.gold_letter(fields.as_whole(record.get("answer_index"))),
+        response=as_text(fields.innermost(text)) or "",
+        logged_answer=answer,
+        logged_correct=answer == gold,
+        extra=fields.present(src=record.get("src")),
+    )

@@ -1,0 +1,143 @@
+"""promptfoo: the JSON or JSON Lines of `promptfoo eval --output`."""
+
+import re
+from collections import Counter
+
+from scoreaudit.errors import AuditError
+from scoreaudit.readers import choices, fields
+from scoreaudit.readers.fields import as_number, as_object, as_text, dig, objects
+from scoreaudit.readers.log import Log, ReadOptions
+from scoreaudit.readers.source import Json, Source
+from scoreaudit.readers.tables.items import item_from_row
+from scoreaudit.readers.verdicts import Scores, choose_verdicts
+from scoreaudit.records.attempt import Attempt
+from scoreaudit.records.item import Item
+
+# The assertions whose value is an answer, and not a pattern, a rubric or code.
+_LITERAL_ASSERTIONS = ("equals", "contains", "icontains", "starts-with")
+_PROVIDER = re.compile(r"([\w-]+):(?!//)(?:(chat|completion|responses|messages):)?(.+)")
+_APIS = {"completion": "completions", "messages": "anthropic"}
+_OTHER_ERROR = 2
+
+
+def read(source: Source, options: ReadOptions) -> Log:
+    log = Log("promptfoo", [])
+    rows = objects(dig(source.top, "results", "results"))
+    if "results" not in source.top:
+        rows = [row for _, row in source.records(log.skipped)]
+    if not rows:
+        raise AuditError(f"{source.name}: this promptfoo file holds no results.")
+    rows.sort(key=lambda row: [as_number(row.get(key)) or 0 for key in ("promptIdx", "testIdx")])
+    verdicts = choose_verdicts(source.name, [_scores(row) for row in rows], options.metric)
+    # `promptIdx` counts the pairs of prompt and provider, and old files have none.
+    prompts = list(dict.fromkeys(map(_prompt_name, rows)))
+    stamp = as_text(dig(source.top, "results", "timestamp")) or source.path.stem
+    columns: dict[tuple[str, str], list[str]] = {}
+    counts: Counter[str] = Counter()
+    attempts = []
+    for row, correct in zip(rows, verdicts.correct, strict=True):
+        provider, prompt = _provider_name(row), _prompt_name(row)
+        twins = columns.setdefault((provider, prompt), [])
+        if (column := str(row.get("promptIdx"))) not in twins:
+            twins.append(column)
+        run = fields.run_label(
+            provider + (f" ({twins.index(column) + 1})" if twins.index(column) else ""),
+            len(prompts) > 1 and f"prompt {prompts.index(prompt) + 1}",
+            stamp,
+        )
+        attempt = _attempt(row, str(row.get("testIdx", counts[run])), run)
+        counts[run] += 1
+        _set_provider(attempt, row, dig(source.top, "config", "providers"), twins.index(column))
+        attempt.logged_correct = correct
+        attempts.append(attempt)
+    log.attempts = attempts
+    log.notes += verdicts.notes
+    return log
+
+
+def _scores(row: Json) -> Scores:
+    named = {name: as_number(value) for name, value in as_object(row.get("namedScores")).items()}
+    return {"success": as_number(row.get("success"))} | named
+
+
+def _provider_name(row: Json) -> str:
+    return str(dig(row, "provider", "label") or dig(row, "provider", "id") or "")
+
+
+def _prompt_name(row: Json) -> str:
+    return str(dig(row, "prompt", "label") or dig(row, "prompt", "display") or row.get("promptId"))
+
+
+def _attempt(row: Json, name: str, run: str) -> Attempt:
+    variables = as_object(row.get("vars") or dig(row, "testCase", "vars"))
+    item = item_from_row(variables) or Item(id="")
+    reply = as_object(row.get("response"))
+    milliseconds = as_number(row.get("latencyMs"))
+    attempt = Attempt(
+        id=name,
+        run=run,
+        subject=fields.subject_in(variables | as_object(dig(row, "testCase", "metadata"))),
+        attempt_id=fields.record_id(row),
+        question=item.question or as_text(variables.get("question")),
+        context=item.context,
+        prompt=fields.as_prompt(dig(row, "prompt", "raw")),
+        response=as_text(reply.get("output")),
+        finish_reason=as_text(reply.get("finishReason")),
+        latency=None if milliseconds is None else milliseconds / 1000,
+        extra=fields.present(
+            vars=fields.short_fields(variables),
+            description=dig(row, "testCase", "description"),
+            grading=dig(row, "gradingResult", "reason"),
+            guardrails=reply.get("guardrails"),
+            usage=reply.get("tokenUsage"),
+            cached=reply.get("cached") or None,
+        ),
+    )
+    # A wrong answer fills in `error` too, with the assertion that it failed.
+    failed = row.get("failureReason") == _OTHER_ERROR or not (reply or row.get("gradingResult"))
+    attempt.error = as_text(reply.get("error") or (row.get("error") if failed else None))
+    if attempt.error and attempt.response:
+        attempt.extra["test_error"], attempt.error = attempt.error, None
+    if attempt.error:
+        attempt.status = fields.as_whole(dig(reply, "metadata", "http", "status"))
+    elif attempt.response is None:
+        attempt.response = ""
+    if dig(reply, "guardrails", "flaggedInput") and attempt.response:
+        # The model never saw the prompt: the output is the provider's message.
+        attempt.error, attempt.response = f"content_filter: {attempt.response}", None
+    choices.set_item(attempt, _expected(row, variables) or item.gold, item.choices)
+    return attempt
+
+
+def _expected(row: Json, variables: Json) -> str | None:
+    """The answer that the test's one literal assertion asks for."""
+    assertions = objects(dig(row, "testCase", "assert")) or [
+        as_object(part.get("assertion"))
+        for part in objects(dig(row, "gradingResult", "componentResults"))
+    ]
+    values = [each.get("value") for each in assertions if each.get("type") in _LITERAL_ASSERTIONS]
+    if len(values) != 1 or not isinstance(values[0], str | int | float):
+        return None
+    text = re.sub(
+        r"\{\{ *(\w+) *\}\}", lambda name: str(variables.get(name[1], name[0])), str(values[0])
+    )
+    return None if "{{" in text or text.startswith("file://") else text
+
+
+def _set_provider(attempt: Attempt, row: Json, providers: object, twin: int) -> None:
+    name = str(dig(row, "provider", "id") or "")
+    parts = _PROVIDER.fullmatch(name)
+    attempt.model = (parts[3] if parts else name) or None
+    if parts and parts[2]:
+        attempt.api = _APIS.get(parts[2], parts[2])
+    label = dig(row, "provider", "label") or None
+    # The configuration may name a provider without the kind of call: "openai:gpt-4o".
+    spellings = (name, f"{parts[1]}:{parts[3]}" if parts else name)
+    configs = [
+        as_object(provider.get("config"))
+        for provider in objects(providers)
+        if provider.get("id") in spellings and (provider.get("label") or None) == label
+    ]
+    config = as_object(dig(configs, twin))
+    attempt.settings = fields.settings_from(config, dig(row, "prompt", "config"))
+    attempt.base_url = as_text(config.get("apiBaseUrl"))
