@@ -1,0 +1,144 @@
+"""Finds labels, numbers and ordinals that may name an option."""
+
+import re
+from collections import deque
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import islice
+from typing import NamedTuple, TypeVar
+
+from scoreaudit.classify.extraction.candidate import Candidate, Form, Passage
+from scoreaudit.classify.extraction.lexicon import LAST
+from scoreaudit.classify.extraction.normalise import LETTERS, fold
+from scoreaudit.records.labels import ARABIC_LABELS, LATIN_LABELS
+
+T = TypeVar("T")
+
+# How many options are allowed for when the question is unknown.
+ASSUMED_COUNT = 10
+# A reply stuck in a loop repeats a label endlessly; this many are weighed from each end.
+KEPT = 1500
+
+_WRAPPING = " \t()[].:*-"
+_OPENERS = "([{*\"'`$_<"
+_CLOSERS = ")]}*\"'`$_>"
+_LINE_START = re.compile(r"\n[ \t*#>•_`$\"'(\[{-]*(?:\d\d?[.)] +[*(\[]*)?\Z")
+_ENDS_LABEL = re.compile(r"[*_]* ?(?:[)\]:]|[.-](?!\d)|\r?\n)")
+# Part of an abbreviation, a contraction, a compound, a formula or a date.
+_BOUND_LEFT = re.compile(
+    rf"(?:[{LETTERS}\d]['_^]|[^{LETTERS}][{LETTERS}][.(]|[\\°^]|[a-z]{{2}}-|[\^_]\{{)\Z"
+)
+_BOUND_RIGHT = re.compile(
+    rf"'[a-z]|\.[{LETTERS}](?![{LETTERS}])|_[a-z\d{{]|\^|\+\+|#|-[a-z]{{2}}|\([a-z\d]\)| ?= ?[\d(-]"
+)
+_AFTER_NUMBER = re.compile(r"\d ?\Z")
+
+
+class _Alphabet(NamedTuple):
+    positions: dict[str, int]
+    pattern: re.Pattern[str]
+    numbered: bool
+
+
+def find_labels(passage: Passage) -> list[Candidate]:
+    text = passage.folded.text
+    alphabet = _alphabet(passage.labels, passage.count or ASSUMED_COUNT)
+    candidates = []
+    for found in both_ends(alphabet.pattern.finditer(text, passage.start - 1, passage.end + 1)):
+        start, end = found.span(1)
+        label = found[1]
+        if _is_bound(passage, label, start, end):
+            continue
+        form = Form.POSITION if label.isdigit() else Form.LABEL
+        candidates.append(_candidate(passage, alphabet.positions[label], start, end, form))
+    return candidates
+
+
+def find_positions(passage: Passage) -> list[Candidate]:
+    """Ordinals, names of letters, and numbers counted from 1 unless the prompt has its own."""
+    count = passage.count or ASSUMED_COUNT
+    numbered = _alphabet(passage.labels, count).numbered
+    numbers = {} if numbered else {str(option + 1): option for option in range(count)}
+    positions = passage.lexicon.positions
+    words = passage.lexicon.position_pattern.finditer(
+        passage.folded.text, passage.start, passage.end
+    )
+    candidates = []
+    for found in both_ends(word for word in words if word[0] in positions or word[0] in numbers):
+        option = numbers[found[0]] if found[0] in numbers else positions[found[0]]
+        option = passage.count - 1 if option == LAST else option
+        if 0 <= option < count and not is_inside_number(passage.folded.text, *found.span()):
+            candidates.append(_candidate(passage, option, *found.span(), Form.POSITION))
+    return candidates
+
+
+def both_ends(items: Iterator[T]) -> list[T]:
+    first = list(islice(items, KEPT))
+    return first if len(first) < KEPT else [*first, *deque(items, maxlen=KEPT)]
+
+
+def heads_line(text: str, start: int) -> bool:
+    return text[start - 1] == "\n" or bool(_LINE_START.search(text, max(0, start - 16), start))
+
+
+def is_inside_number(text: str, start: int, end: int) -> bool:
+    """Whether digits here are only part of a number, such as the 3 of -3, 3.5 or 3/4."""
+    if text[start].isdigit():
+        sign, before = text[start - 1], text[max(0, start - 2)]
+        if sign in "^-" or (sign in ".,/" and before.isdigit()) or text[start - 2 : start] == " .":
+            return True
+    return text[end - 1].isdigit() and (
+        text[end] == "^" or (text[end] in ".,/-" and text[end + 1 : end + 2].isdigit())
+    )
+
+
+def _candidate(passage: Passage, option: int, start: int, end: int, form: Form) -> Candidate:
+    text = passage.folded.text
+    heads = start == passage.start or heads_line(text, start)
+    marked = (
+        text[end] == ")"
+        or (text[start - 1] in _OPENERS and text[end] in _CLOSERS)
+        or (text[start - 2 : start] == "( " and text[end : end + 2] == " )")
+        or (heads and _ENDS_LABEL.match(text, end) is not None)
+    )
+    return Candidate(option, start, end, form, end, marked, heads_line=heads)
+
+
+def _is_bound(passage: Passage, label: str, start: int, end: int) -> bool:
+    text = passage.folded.text
+    if label.isdigit():
+        return is_inside_number(text, start, end)
+    if text[start - 1] not in " \n" and _BOUND_LEFT.search(text, max(0, start - 3), start):
+        return True
+    if _BOUND_RIGHT.match(text, end):
+        return not (text[end] == "-" and heads_line(text, start))
+    if label.isascii():
+        return False
+    if label == "ه":
+        # After a year, it says that the calendar is the Hijri one.
+        return _AFTER_NUMBER.search(text, max(0, start - 2), start) is not None
+    # With a tatweel it is the preposition, unless nothing follows that it could govern.
+    return (
+        label == "ب"
+        and passage.folded.original(start, end).endswith("ـ")
+        and text[end] not in ".)]\n"
+        and not heads_line(text, start)
+    )
+
+
+@lru_cache(maxsize=256)
+def _alphabet(labels: tuple[str, ...], count: int) -> _Alphabet:
+    own = {fold(label).strip(_WRAPPING) or label: at for at, label in enumerate(labels) if label}
+    positions: dict[str, int] = {}
+    for standard in (LATIN_LABELS, ARABIC_LABELS):
+        letters = {fold(label): at for at, label in enumerate(standard)}
+        # A prompt that gives these letters other positions has replaced their usual order.
+        if len(own) < 2 or not own.keys() <= letters.keys() or own.items() <= letters.items():
+            positions |= {letter: at for letter, at in letters.items() if at < count}
+    positions |= {label: at for label, at in own.items() if at < count}
+    single = re.escape("".join(label for label in positions if len(label) == 1))
+    longer = sorted((label for label in positions if len(label) > 1), key=len, reverse=True)
+    either = "|".join([*map(re.escape, longer), *([f"[{single}]"] if single else [])])
+    # The conjunction is written onto the label that follows it: "أ وب".
+    pattern = rf"[^{LETTERS}\d](?:و(?=[بج]|د[^ ]|د [^ا]))?({either})(?![{LETTERS}\d])"
+    return _Alphabet(positions, re.compile(pattern), any(label.isdigit() for label in own))

@@ -1,0 +1,74 @@
+"""English cues, and the signs and markup that every language shares."""
+
+from scoreaudit.classify.extraction.languages.table import Language, Role
+
+ENGLISH = Language(
+    cues={
+        Role.ANSWER: "answer|ans|solution|verdict|conclusion|selection|prediction|response",
+        Role.BUT: "but|however|rather|instead|whereas|yet",
+        Role.CHOOSE: "choose|chose|chosen|choosing|select|selected|pick|picked|go with|going with"
+        "|go for|opt for|settle on|stick with|vote for|lean towards|lean toward|leaning towards"
+        "|leaning toward|leaves|leaving|left with|make that|switch to|answer to be",
+        Role.DISTRACTOR: "e.g.|for example|for instance|such as|format|tempting|tempted"
+        "|might think|may think|might choose|might pick|might say|may choose|would think"
+        "|at first|initially|first thought|first instinct|mistakenly|some say|some would"
+        "|some might|some may|many people|many students|common mistake|whether|you said"
+        "|you suggested|i thought|originally|previous answer|earlier",
+        Role.ELIMINATE: "eliminate|eliminated|eliminating|exclude|excluded|excluding|rule out"
+        "|rules out|ruling out|ruled out|reject|rejected|discard|discarded|dismiss|unlike"
+        "|rather than|instead of|as opposed to|other than|except",
+        Role.FINAL: "final|finally|corrected|revised|updated",
+        Role.GOOD: "correct|right|best|true|accurate|appropriate|suitable|closest|strongest|valid"
+        "|better|fits|matches|works|holds|most likely|most plausible|yes|✓|✔|✅|☑",
+        Role.IF: "if|unless|suppose|supposing|assuming|otherwise|had it|had the|would have",
+        Role.IS: "is|are|was|be|it's|that's|its answer|being|remains|seems|appears|equals|becomes"
+        "|corresponds to|corresponding to|called|known as|gives|get",
+        Role.AND: "and|&|+|as well as|nor",
+        Role.OR: "or|/|versus|vs",
+        Role.ALSO: "also|too|equally|as well",
+        Role.MAYBE: "maybe|perhaps|possibly|guess|might|may|could|not sure|unsure|not certain",
+        Role.NOT: "not|no|isn't|aren't|wasn't|can't|cannot|couldn't|don't|doesn't|wouldn't|won't"
+        "|shouldn't|never|neither",
+        Role.OPTION: "option|choice|letter|alternative|statement|number|one|label|item",
+        Role.OPTIONS: "options|choices|answers|letters|statements|others|rest|between",
+        Role.WITHDRAW: "take that back|take it back|scratch that|retract|withdraw my"
+        "|i was wrong|disregard that|no, that's wrong|no, that is wrong|wait, that's wrong"
+        "|wait, that's not|wait, that is wrong|wait, that can't",
+        Role.RECONSIDER: "wait|actually|correction|sorry|oops|hold on|on second thought"
+        "|on reflection|reconsider|reconsidering|my mistake|made a mistake|i mean|i meant"
+        "|recheck|rechecking|misread|change my",
+        Role.THINK: "think|believe|say|definitely|certainly|clearly|obviously|surely|probably",
+        Role.THEREFORE: "so|therefore|thus|hence|consequently|overall|in conclusion|in summary",
+        Role.REFUSE: "cannot answer|can't answer|cannot provide|can't provide|cannot determine"
+        "|can't determine|cannot be determined|cannot help|can't help|cannot assist|can't assist"
+        "|cannot choose|can't choose|cannot select|cannot decide|can't decide|can't tell"
+        "|cannot tell|cannot say|can't say|unable to|not able to|don't know|do not know"
+        "|not enough information|insufficient information|more information|more context"
+        "|please provide|i apologize|as an ai|i won't|i will not|i refuse|decline|no idea"
+        "|none of the|none of these|no correct|not listed|not among|not appropriate",
+        Role.WRONG: "incorrect|wrong|false|inaccurate|invalid|untrue|unlikely|less likely"
+        "|irrelevant|impossible|fails|distractor|mistake|trap|out|nope|✗|✘|❌",
+        Role.BECAUSE: "because|since|as|given|which|due to|based on|according to",
+        Role.BOX: "\\boxed|\\fbox|boxed",
+        Role.FILLER: "the|my|our|a|an|i|i'd|i'll|i'm|we|it|this|that|would|will|must|should|can"
+        "|has to|have to|to be|does|do|most|more|only|here|then|indeed|likely|simply|just|still"
+        "|really|both|either|all|sure|ok|okay|well|us|of these|of course",
+    },
+    positions=(
+        "first|1st",
+        "second|2nd",
+        "third|3rd",
+        "fourth|4th",
+        "fifth|5th",
+        "sixth|6th",
+        "seventh|7th",
+        "eighth|8th",
+        "ninth|9th",
+        "tenth|10th",
+    ),
+    last="last",
+    headings="question|questions|q|problem|human|user|exercise",
+    next_question="next question|another question|new question|following are multiple choice",
+    wordlike="a|i",
+    answer_marks="a",
+)

@@ -1,0 +1,53 @@
+"""The form of a language's table."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class Role(StrEnum):
+    """What a word does. The grammar is written in these letters, and knows no language."""
+
+    ANSWER = "A"
+    BUT = "B"
+    CHOOSE = "C"
+    DISTRACTOR = "D"  # "one might think", "for example": what follows is not the model's view
+    ELIMINATE = "E"
+    FINAL = "F"
+    GOOD = "G"
+    IF = "H"
+    IS = "I"
+    AND = "J"
+    OR = "K"
+    ALSO = "L"
+    MAYBE = "M"
+    NOT = "N"
+    OPTION = "O"
+    OPTIONS = "P"
+    WITHDRAW = "Q"
+    RECONSIDER = "R"
+    THINK = "S"
+    THEREFORE = "T"
+    REFUSE = "U"
+    WRONG = "W"
+    BECAUSE = "Y"
+    BOX = "Z"
+    FILLER = ""
+
+
+class Language(NamedTuple):
+    """Every text is a list of phrases with `|` between them, in ordinary spelling."""
+
+    cues: dict[Role, str]
+    # Ordinals and the names of letters, one entry a position.
+    positions: tuple[str, ...]
+    last: str
+    # What starts a new question or turn when a colon or a number follows it.
+    headings: str
+    # Phrases that announce another question wherever they stand.
+    next_question: str
+    # Labels that are also words.
+    wordlike: str = ""
+    # Labels that also abbreviate "answer", as in "A: C".
+    answer_marks: str = ""
+    # What may be written onto the front of a word without changing its role.
+    prefixes: str = ""

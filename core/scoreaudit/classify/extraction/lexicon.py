@@ -1,0 +1,110 @@
+"""Turns a stretch of folded text into a string of roles, one character a word or sign."""
+
+import re
+from collections.abc import Iterator
+from functools import cache, cached_property, lru_cache
+
+from scoreaudit.classify.extraction.languages.arabic import ARABIC
+from scoreaudit.classify.extraction.languages.chinese import CHINESE
+from scoreaudit.classify.extraction.languages.english import ENGLISH
+from scoreaudit.classify.extraction.languages.table import Language, Role
+from scoreaudit.classify.extraction.normalise import LETTERS, fold
+
+LANGUAGES = (ENGLISH, ARABIC, CHINESE)
+# The role of a word that is in no table.
+WORD = "w"
+LAST = -1
+
+_SIGNS = {
+    **dict.fromkeys(".!;", "."),
+    **dict.fromkeys(":→⇒👉", ":"),
+    **{sign: sign for sign in ",?\n=-"},
+    **dict.fromkeys(("\\text", "\\textbf", "\\mathrm", "\\mathbf", "\\left", "\\right"), ""),
+}
+_TOKEN = re.compile(
+    rf"[{LETTERS}]+(?:'[a-z]+)?|[.,:;!?\n=/&+✓✔✅☑✗✘❌→⇒👉-]|\d+(?:\.\d+)?|\\[a-z]+|[^\W_]"
+)
+
+
+class Lexicon:
+    def __init__(self, languages: tuple[Language, ...]) -> None:
+        self._languages = languages
+        self.words = dict(_SIGNS)
+        self._phrases: dict[str, dict[str, list[tuple[list[str], str]]]] = {}
+        # Prefixed forms go in first, so that a word listed in its own right overrides them.
+        for prefixed in (True, False):
+            for language in languages:
+                for role, phrases in language.cues.items():
+                    self._add(phrases, role.value, _split(language.prefixes) if prefixed else [""])
+        self.wordlike = frozenset(self._all("wordlike"))
+        self.answer_marks = frozenset(self._all("answer_marks"))
+        self.prefixes = frozenset(self._all("prefixes"))
+        self.next_question = tuple(self._all("next_question"))
+        self.withdrawals = tuple(self._cues(Role.WITHDRAW))
+        self.second_thoughts = (*self.withdrawals, *self._cues(Role.RECONSIDER))
+        self.heading = re.compile(
+            rf"\n[ \t*#>\[]{{0,12}}(?:{'|'.join(self._all('headings'))})"
+            rf"(?:[ .]{{0,2}}\d+[ *]{{0,3}}[:.)\n-]|(?: [{LETTERS}]+)?[ *]{{0,3}}[:\]])"
+        )
+        # Replies repeat their phrasing, so most short stretches have been met before.
+        self.cached_roles = lru_cache(maxsize=8192)(self.roles)
+
+    def roles(self, text: str) -> str:
+        tokens = _TOKEN.findall(text)
+        words, phrases = self.words, self._phrases
+        roles = [words.get(token, WORD) for token in tokens]
+        free = 0
+        for at, token in enumerate(tokens[:-1]):
+            if token in phrases and at >= free:
+                for phrase, role in phrases[token].get(tokens[at + 1], ()):
+                    if tokens[at : at + len(phrase)] == phrase:
+                        free = at + len(phrase)
+                        roles[at:free] = [role] + [""] * (len(phrase) - 1)
+                        break
+        return "".join(roles)
+
+    @cached_property
+    def positions(self) -> dict[str, int]:
+        """Ordinals and the names of letters."""
+        return {
+            prefix + word: position
+            for language in self._languages
+            for position, words in (*enumerate(language.positions), (LAST, language.last))
+            for word in _split(words)
+            for prefix in ("", *_split(language.prefixes))
+        }
+
+    @cached_property
+    def position_pattern(self) -> re.Pattern[str]:
+        """Finds a small number, a word that may be in `positions`, or an unspaced ordinal."""
+        unspaced = [word for word in self.positions if not re.match(rf"[{LETTERS}\d]", word)]
+        return re.compile("|".join([rf"[{LETTERS}\d]+(?:[.,]\d+)*", *unspaced]))
+
+    def _add(self, phrases: str, role: str, prefixes: list[str]) -> None:
+        for phrase in _split(phrases) if prefixes else ():
+            first, *rest = _TOKEN.findall(phrase)
+            for prefix in prefixes:
+                if rest:
+                    known = self._phrases.setdefault(prefix + first, {}).setdefault(rest[0], [])
+                    known.append(([prefix + first, *rest], role))
+                    known.sort(key=lambda entry: -len(entry[0]))
+                elif not prefix or len(first) > 2 or len(prefix) == 1 or role == Role.GOOD:
+                    self.words[prefix + first] = role
+
+    def _all(self, field: str) -> Iterator[str]:
+        for language in self._languages:
+            yield from _split(getattr(language, field))
+
+    def _cues(self, role: Role) -> Iterator[str]:
+        for language in self._languages:
+            yield from _split(language.cues.get(role, ""))
+
+
+def _split(phrases: str) -> list[str]:
+    return fold(phrases).split("|") if phrases else []
+
+
+@cache
+def lexicon_for(ascii_only: bool) -> Lexicon:
+    """Text in ASCII needs only English, and so never pays for the other tables."""
+    return Lexicon((ENGLISH,) if ascii_only else LANGUAGES)

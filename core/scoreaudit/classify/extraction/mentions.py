@@ -1,0 +1,151 @@
+"""Puts labels and texts in one order, settling overlaps and tying each label to its text."""
+
+import re
+
+from scoreaudit.classify.extraction.candidate import Candidate, Form, Passage
+from scoreaudit.classify.extraction.labels import find_labels, find_positions
+from scoreaudit.classify.extraction.lexicon import WORD
+from scoreaudit.classify.extraction.texts import find_near_texts, find_texts
+
+_LABEL_TO_TEXT = re.compile(r"[ \t.:,)\]}*\"'`$_(\[{\\-]{0,10}(?:the |an? |text\{)?")
+_TEXT_TO_LABEL = re.compile(r"[ *\"']{0,4}[(\[]")
+_ARTICLE = re.compile(r" [^\W\d]")
+
+
+def find_mentions(passage: Passage, *, thorough: bool) -> list[Candidate]:
+    """Candidates in order. A thorough search adds numbers, ordinals and inexact texts."""
+    found = find_labels(passage) + find_texts(passage)
+    if thorough:
+        found += find_positions(passage) + find_near_texts(passage)
+    if len(found) < 2:
+        return found
+    found.sort(key=lambda each: (each.start, each.form == Form.PART_OF_TEXT, -each.end, each.form))
+    return _tie(passage, _without_overlaps(passage, found))
+
+
+def _without_overlaps(passage: Passage, found: list[Candidate]) -> list[Candidate]:
+    """The longer of two wins, so "vitamin A" hides "A" and "heart failure" hides "heart"."""
+    kept = [found[0]]
+    for candidate in found[1:]:
+        last = kept[-1]
+        if candidate.start >= last.end:
+            kept.append(candidate)
+        elif candidate.form == Form.PART_OF_TEXT:
+            continue
+        elif (candidate.start, candidate.end) == (last.start, last.end):
+            previous = kept[-2] if len(kept) > 1 else None
+            kept[-1] = _one_meaning(passage, last, candidate, previous)
+        elif _displaces(candidate, last):
+            kept[-1] = candidate
+    return kept
+
+
+def _displaces(candidate: Candidate, last: Candidate) -> bool:
+    if last.form == Form.PART_OF_TEXT:
+        return candidate.form != Form.POSITION and (candidate.form == Form.TEXT or candidate.marked)
+    if last.form != Form.NEAR_TEXT:
+        return False
+    if candidate.form == Form.LABEL:
+        return candidate.start == last.start and candidate.marked
+    return (
+        candidate.form == Form.TEXT
+        and bool(last.doubt)
+        and candidate.end >= last.end - 2
+        and (candidate.start <= last.start + 2)
+    )
+
+
+def _one_meaning(
+    passage: Passage, first: Candidate, second: Candidate, previous: Candidate | None
+) -> Candidate:
+    """The same characters name two options: "2" or "B" is a label, and also an option's text."""
+    if first.option == second.option or second.form == Form.NEAR_TEXT != first.form:
+        return first
+    text = passage.folded.text
+    if (
+        previous
+        and previous.form <= Form.POSITION
+        and previous.option in (first.option, second.option)
+        and _LABEL_TO_TEXT.fullmatch(text, previous.end, first.start)
+    ):
+        return first if previous.option == first.option else second
+    if first.form >= Form.TEXT:
+        first.doubt = "options share this text"
+        return first
+    own_text = passage.texts[first.option] if first.option < len(passage.texts) else ""
+    gap = _LABEL_TO_TEXT.match(text, first.end)
+    if own_text and gap and gap[0] and text.startswith(own_text, gap.end()):
+        return first
+    if passage.roles(max(passage.start, first.start - 16), first.start).endswith("O"):
+        return first
+    if first.form == Form.POSITION and text[first.start : first.end] not in passage.labels:
+        return second
+    if not first.marked:
+        first.doubt = "label is also an option's text"
+    return first
+
+
+def _tie(passage: Passage, candidates: list[Candidate]) -> list[Candidate]:
+    text = passage.folded.text
+    tied = [candidates[0]]
+    for candidate in candidates[1:]:
+        last = tied[-1]
+        if candidate.start - last.reach > 16:
+            tied.append(candidate)
+        elif _is_text_of(passage, last, candidate):
+            if last.option == candidate.option:
+                last.marked = last.with_text = True
+            elif candidate.form == Form.TEXT:
+                last.marked = True
+                last.doubt = "label and text disagree"
+                last.rival = (candidate.option, candidate.start, candidate.end)
+            last.reach = candidate.end
+        elif (
+            last.form >= Form.TEXT
+            and candidate.form == Form.LABEL
+            and _TEXT_TO_LABEL.fullmatch(text, last.end, candidate.start)
+            and last.option == candidate.option
+        ):
+            last.form, last.reach = Form.LABEL, candidate.end
+            last.marked = last.with_text = True
+            last.doubt = ""
+        elif _is_answer_mark(passage, last, candidate):
+            candidate.heads_line = candidate.marked = True
+            tied[-1] = candidate
+        else:
+            tied.append(candidate)
+    return tied
+
+
+def _is_text_of(passage: Passage, label: Candidate, following: Candidate) -> bool:
+    text = passage.folded.text
+    if label.form > Form.POSITION or following.form < Form.TEXT or label.reach > label.end:
+        return False
+    gap = _LABEL_TO_TEXT.fullmatch(text, label.end, following.start)
+    if not gap:
+        return False
+    if gap[0] == " " and text[label.start : label.end] in passage.lexicon.wordlike:
+        # "A tumour" is an article and a noun, and only "A Tumour" could be a label and its text.
+        capital = passage.folded.original(following.start, following.end)[0].isupper()
+        return capital and label.option == following.option
+    if label.option == following.option:
+        return True
+    # "B: true" is a verdict on B, and "B. Paris is larger" has gone on to a new sentence.
+    return (
+        (label.form == Form.LABEL or label.marked or ":" in gap[0])
+        and "," not in gap[0]
+        and (gap[0] != " " or label.marked)
+        and (WORD in passage.roles(following.start, following.end) or ":" not in gap[0])
+        and not _ARTICLE.match(text, following.end)
+    )
+
+
+def _is_answer_mark(passage: Passage, first: Candidate, second: Candidate) -> bool:
+    text = passage.folded.text
+    return (
+        first.heads_line
+        and second.form == Form.LABEL
+        and text[first.start : first.end] in passage.lexicon.answer_marks
+        and text[first.end : second.start].rstrip(" \t(*") == ":"
+        and text[second.end] in ".)*\n"
+    )

@@ -1,0 +1,114 @@
+"""Text with its spelling differences folded away, and the way back to the original offsets."""
+
+import re
+import unicodedata
+from bisect import bisect_right
+from functools import lru_cache
+
+from scoreaudit.classify.results import Span
+
+# What words are made of once folded. Han is left out, since a label may touch it.
+LETTERS = "a-zء-ي\u0370-\u052f"
+
+# These are in nearly every Arabic sentence, and `replace` is far quicker than `translate`.
+_COMMON = tuple(zip("أإآةى،؛؟", "اااهي,;?", strict=True))
+_UNUSUAL = "[^\x00-\x7fء-غف-ي\u4e00-\u9fff]"
+_RARE = re.compile(_UNUSUAL)
+_RARE_OR_ESCAPED = re.compile(rf"{_UNUSUAL}|\\u[0-9a-f]{{4}}|\\n(?![a-z]{{1,4}}\b)")
+_SAME = {
+    **dict(_COMMON),
+    **dict(zip("ٱیکھہ٪٫٬。、−–—‑‘’“”«»【】「」", 'ايكهه%.,.,----\'\'""""[][]', strict=True)),
+    **dict.fromkeys("\x85\u2028\u2029", "\n"),
+    "ـ": "",
+}
+_TAG = re.compile(
+    r"</[a-z_]{1,20}>|<(?:[biup]|em|strong|br ?/?|li|[uo]l|h\d|code|mark|s|(?:span|div)[^<>]{0,80})>"
+    r"|<\|[a-z_]{1,20}\|>|<eo[a-z]>"
+)
+
+
+class Folded:
+    """`text` is in lower case, and has a newline at each end so that no look-around falls off."""
+
+    __slots__ = ("_ends", "_shifts", "source", "text")
+
+    def __init__(self, source: str) -> None:
+        self.source = source
+        self._ends = [0]
+        self._shifts = [-1]
+        text = _TAG.sub(_blank, source) if "<" in source else source
+        if text.isascii():
+            text = text.lower()
+            if "\\" in text:
+                text = self._fold_rare(text, _RARE_OR_ESCAPED)
+        else:
+            text = _fold_common(text)
+            text = self._fold_rare(text, _RARE_OR_ESCAPED if "\\" in text else _RARE)
+        self.text = f"\n{text}\n"
+
+    def _fold_rare(self, text: str, pattern: re.Pattern[str]) -> str:
+        ends, shifts = self._ends, self._shifts
+
+        def replace(found: re.Match[str]) -> str:
+            old = found[0]
+            new = _fold_character(old)
+            if len(new) != len(old):
+                shifts.append(shifts[-1] + len(old) - len(new))
+                ends.append(found.end() - shifts[-1])
+            return new
+
+        return pattern.sub(replace, text)
+
+    def offset(self, position: int) -> int:
+        """Where a position of `text` is in `source`: after any marks that were dropped there."""
+        return position + self._shifts[bisect_right(self._ends, position) - 1]
+
+    def span(self, start: int, end: int) -> Span:
+        if len(self._ends) == 1:
+            return start - 1, end - 1
+        source = self.source
+        first, last = min(self.offset(start), len(source) - 1), min(self.offset(end), len(source))
+        while last > first + 1 and unicodedata.category(source[last - 1]) == "Cf":
+            last -= 1
+        return first, max(last, first + 1)
+
+    def original(self, start: int, end: int) -> str:
+        first, last = self.span(start, end)
+        return self.source[first:last]
+
+
+def fold(text: str) -> str:
+    """The same folding, for text whose offsets do not matter."""
+    if text.isascii():
+        return text.lower()
+    return _RARE.sub(lambda found: _fold_character(found[0]), _fold_common(text))
+
+
+def _fold_common(text: str) -> str:
+    # The dotted capital I is the one letter whose lower case is longer.
+    text = text.replace("İ", "I").lower()
+    for old, new in _COMMON:
+        text = text.replace(old, new)
+    return text
+
+
+@lru_cache(maxsize=4096)
+def _fold_character(character: str) -> str:
+    if character[0] == "\\":
+        return "\n" if character == "\\n" else fold(chr(int(character[2:], 16)))
+    if character in _SAME:
+        return _SAME[character]
+    folded = []
+    for part in unicodedata.normalize("NFKD", character):
+        category = unicodedata.category(part)
+        if category == "Nd":
+            folded.append(str(unicodedata.digit(part)))
+        elif category not in ("Mn", "Me", "Cf"):
+            folded.append(_SAME.get(part, part.lower()))
+    return "".join(folded)
+
+
+def _blank(found: re.Match[str]) -> str:
+    tag = found[0]
+    ends_line = tag.startswith(("<br", "<li", "</p", "</answer", "<|", "<eo"))
+    return ("\n" if ends_line else " ").ljust(len(tag))

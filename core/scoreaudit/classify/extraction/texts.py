@@ -1,0 +1,212 @@
+"""Finds the options' own texts: as written, respelled, or nearly matched."""
+
+import re
+import unicodedata
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import accumulate
+
+from scoreaudit.classify.extraction.candidate import Candidate, Form, Passage
+from scoreaudit.classify.extraction.labels import both_ends, heads_line, is_inside_number
+from scoreaudit.classify.extraction.lexicon import WORD
+from scoreaudit.classify.extraction.normalise import LETTERS, fold
+from scoreaudit.records.labels import position_of
+
+_TRIM = " \t\r\n.\"'$"
+_IS_WORD_CHARACTER = re.compile(rf"[{LETTERS}\d]").match
+_PIECE = re.compile(rf"\d+(?:[.,]\d+)*|[{LETTERS}]+|[^\W_]|[+=<>^%]|-(?=\d)")
+_ARTICLE = re.compile(r"^(?:[وف]?[بك]?ال|[وف]?لل)(?=..)")
+_GLOSSED = re.compile(r"(.{3,80}?) \(([^()]{3,80})\)")
+_SOUNDS_ALIKE = str.maketrans("ؤئظذث", "ويضدت", "ء")
+_DIGITS = re.compile(r"\d+")
+# Answers stand near an end of a reply, and near matching costs far more than exact matching.
+_NEAR_REACH = 600
+_NEAR_SCORE = 86
+
+
+def option_texts(choices: tuple[str, ...]) -> list[str]:
+    """The folded choices, or none when they are mere placeholders for their labels."""
+    if all(len(choice) < 4 for choice in choices) and all(
+        not choice or position_of(choice) == at for at, choice in enumerate(choices)
+    ):
+        return []
+    texts = fold("\0".join(choices)).split("\0")
+    if len(texts) != len(choices):
+        texts = [fold(choice) for choice in choices]
+    return [text.strip(_TRIM) for text in texts]
+
+
+def find_texts(passage: Passage) -> list[Candidate]:
+    text, candidates = passage.folded.text, []
+    for option, wanted in enumerate(passage.texts):
+        if not wanted or wanted not in text:
+            continue
+        for start in both_ends(_occurrences(text, wanted, passage.start, passage.end)):
+            end = start + len(wanted)
+            if _stands_alone(text, start, end) and _is_best_spelling(passage, option, start, end):
+                candidates.append(_candidate(text, option, start, end, Form.TEXT))
+    return candidates
+
+
+def find_near_texts(passage: Passage) -> list[Candidate]:
+    """Texts that differ in articles, punctuation, endings or a typing slip, or are cut short."""
+    if not any(passage.texts):
+        return []
+    start, end = passage.start, passage.end
+    stretches = [(start, end)]
+    if end - start > 2 * _NEAR_REACH:
+        stretches = [(start, start + _NEAR_REACH), (end - _NEAR_REACH, end)]
+    return [found for stretch in stretches for found in _NearSearch(passage, *stretch).run()]
+
+
+def _occurrences(text: str, wanted: str, start: int, end: int) -> Iterator[int]:
+    while (start := text.find(wanted, start, end)) >= 0:
+        yield start
+        start += len(wanted)
+
+
+def _stands_alone(text: str, start: int, end: int) -> bool:
+    if _IS_WORD_CHARACTER(text, end) and _IS_WORD_CHARACTER(text, end - 1):
+        return False
+    if _IS_WORD_CHARACTER(text, start - 1) and _IS_WORD_CHARACTER(text, start):
+        # Arabic writes "and", "so", "with" and "like" onto the article.
+        attached = text[start - 1] in "وفبك" and text.startswith("ال", start)
+        return attached and not _IS_WORD_CHARACTER(text, start - 2)
+    return not is_inside_number(text, start, end)
+
+
+def _is_best_spelling(passage: Passage, option: int, start: int, end: int) -> bool:
+    """Of options that differ only in case or vowel marks, the one written wins."""
+    texts = passage.texts
+    if texts.count(texts[option]) == 1:
+        return True
+    written = unicodedata.normalize("NFC", passage.folded.original(start, end))
+    twins = {
+        at: unicodedata.normalize("NFC", passage.choices[at].strip(_TRIM))
+        for at, text in enumerate(texts)
+        if text == texts[option]
+    }
+    exact = [at for at, twin in twins.items() if twin == written]
+    same_ending = [at for at, twin in twins.items() if twin[-1:] == written[-1:]]
+    return option in (exact or same_ending or twins)
+
+
+def _candidate(text: str, option: int, start: int, end: int, form: Form) -> Candidate:
+    emphasised = text[start - 1] == "*" and text[end] == "*"
+    return Candidate(option, start, end, form, end, emphasised, heads_line=heads_line(text, start))
+
+
+@lru_cache(maxsize=16384)
+def _stem(word: str) -> str:
+    if word[0].isdigit():
+        return re.sub(r",(?=\d{3})|\.0+$", "", word)
+    if word.isascii():
+        return "" if word in ("the", "an") else word.removesuffix("s") if len(word) > 3 else word
+    word = _ARTICLE.sub("", word).translate(_SOUNDS_ALIKE)
+    # The case endings of "أبو" and of sound plurals, and the alef of the accusative.
+    return re.sub(r"(?<=^اب)[اي]$|(?<=...)ي(?=ن$)", "و", word).removesuffix("ا") or word
+
+
+def _stems(text: str) -> list[str]:
+    return [stem for word in _PIECE.findall(text) if (stem := _stem(word))]
+
+
+class _NearSearch:
+    """Compares stems, with a space on each side of every one."""
+
+    def __init__(self, passage: Passage, start: int, end: int) -> None:
+        self.passage = passage
+        found = _PIECE.finditer(passage.folded.text, start, end)
+        self.words = [word for word in found if _stem(word[0])]
+        self.stems = [_stem(word[0]) for word in self.words]
+        self.line = f" {' '.join(self.stems)} "
+        self.starts = list(accumulate((len(stem) + 1 for stem in self.stems), initial=0))
+        self.options = [_stems(text[:_NEAR_REACH]) for text in passage.texts]
+
+    def run(self) -> list[Candidate]:
+        if not self.words:
+            return []
+        respelled = list(self._respelled())
+        found = {candidate.option for candidate in respelled}
+        return [*respelled, *self._mistyped(found), *self._shortened()]
+
+    def _respelled(self) -> Iterator[Candidate]:
+        for option, text in enumerate(self.passage.texts):
+            spellings = [self.options[option]]
+            if glossed := _GLOSSED.fullmatch(text):
+                spellings += [_stems(glossed[1]), _stems(glossed[2])]
+            for stems in spellings:
+                # Without its signs, a short formula could be a different one.
+                if len("".join(stems)) < 3 or "/" in text:
+                    continue
+                for at in _occurrences(self.line, f" {' '.join(stems)} ", 0, len(self.line)):
+                    first = bisect_left(self.starts, at)
+                    found = self._candidate(option, first, first + len(stems), Form.NEAR_TEXT)
+                    if not is_inside_number(self.passage.folded.text, found.start, found.end):
+                        yield found
+
+    def _mistyped(self, found: set[int]) -> Iterator[Candidate]:
+        """The one option that the text comes closest to, with the same numbers and negations."""
+        wanted = {
+            option: " ".join(stems)
+            for option, stems in enumerate(self.options)
+            if option not in found and 5 <= len(" ".join(stems)) <= len(self.line) * 1.2
+        }
+        if not wanted:
+            return
+        from rapidfuzz import fuzz
+
+        scored = []
+        for option, text in wanted.items():
+            near = fuzz.partial_ratio_alignment(text, self.line, score_cutoff=75)
+            if near is None:
+                continue
+            first = min(bisect_right(self.starts, near.dest_start + 1) - 1, len(self.words) - 1)
+            last = min(max(bisect_left(self.starts, near.dest_end - 1), first + 1), len(self.words))
+            written = " ".join(self.stems[first:last])
+            score = max(
+                fuzz.ratio(text, written),
+                fuzz.ratio(text.replace(" ", ""), written.replace(" ", "")),
+            )
+            one_slip = len(text) == len(written) < 8 and score >= 80
+            if (score >= _NEAR_SCORE or one_slip) and self._means_the_same(text, written):
+                scored.append((score, option, first, last))
+        scored.sort(reverse=True)
+        if scored and (len(scored) == 1 or scored[0][0] - scored[1][0] >= 3):
+            score, option, first, last = scored[0]
+            candidate = self._candidate(option, first, last, Form.NEAR_TEXT)
+            candidate.doubt = "" if score == 100 else "option text nearly matched"
+            yield candidate
+
+    def _means_the_same(self, text: str, written: str) -> bool:
+        roles = self.passage.lexicon.roles
+        same_numbers = _DIGITS.findall(text) == _DIGITS.findall(written)
+        return same_numbers and roles(text).count("N") == roles(written).count("N")
+
+    def _shortened(self) -> Iterator[Candidate]:
+        """Runs of words from one option that no other has, such as a surname or a bare amount."""
+        owners = Counter(stem for stems in self.options for stem in set(stems))
+        words = self.passage.lexicon.words
+        for option, stems in enumerate(self.options):
+            own, first = set(stems), 0
+            if len(stems) < 2 or own.isdisjoint(self.stems):
+                continue
+            for at, stem in enumerate([*self.stems, ""]):
+                if stem in own:
+                    continue
+                if any(
+                    owners[each] == 1
+                    and (len(each) > 2 or each.isdigit())
+                    and words.get(word[0], WORD) == WORD
+                    for each, word in zip(self.stems[first:at], self.words[first:at], strict=True)
+                ) and 3 * (at - first) >= len(stems):
+                    candidate = self._candidate(option, first, at, Form.PART_OF_TEXT)
+                    candidate.doubt = "part of an option's text"
+                    yield candidate
+                first = at + 1
+
+    def _candidate(self, option: int, first: int, last: int, form: Form) -> Candidate:
+        start, end = self.words[first].start(), self.words[last - 1].end()
+        return _candidate(self.passage.folded.text, option, start, end, form)

@@ -1,0 +1,88 @@
+"""Replies that list the options, or go through them one a line."""
+
+from itertools import pairwise
+
+from scoreaudit.classify.extraction.candidate import Candidate, Form, Passage, Weight
+from scoreaudit.classify.extraction.grammar import Verdict, entry_verdict
+
+_ENTRY_LENGTH = 400
+_BY_VERDICT = {Verdict.WRONG: Weight.REJECTED, Verdict.RIGHT: Weight.ENDORSED}
+
+
+def weigh_walks(passage: Passage, candidates: list[Candidate]) -> None:
+    """Heading a line means nothing in a list, so an entry weighs what its verdict says."""
+    heads = [each for each in candidates if _is_head(each)]
+    entries: dict[int, Candidate] = {}
+    for head, following in pairwise(heads):
+        if _continues(passage, head, following):
+            entries[head.start], entries[following.start] = head, following
+    if not entries:
+        return
+    ends = {head.start: following.start for head, following in pairwise(heads)}
+    covered = []
+    for entry in entries.values():
+        end = _entry_end(passage, entry, ends.get(entry.start))
+        covered.append((entry, end))
+        verdict = entry_verdict(passage.roles(entry.reach, end) + "\n")
+        if entry.weight != Weight.REJECTED:
+            opening = entry.weight if entry.weight >= Weight.LEADING else None
+            entry.weight = _BY_VERDICT.get(verdict, Weight.LISTED)
+            if opening and verdict != Verdict.WRONG and _rest_are_rejected(passage, entry, ends):
+                entry.weight = opening
+    _quieten(candidates, covered)
+
+
+def _is_head(candidate: Candidate) -> bool:
+    if candidate.joined:
+        return False
+    if candidate.form >= Form.TEXT:
+        return candidate.heads_line and candidate.after[:1] in ("", "\n", ":", "-")
+    # "Option A: ..." heads a line too.
+    introduced = candidate.before in ("O", "-O") or candidate.before.endswith(":O")
+    return (candidate.heads_line and candidate.marked) or (
+        introduced and ":" in candidate.after[:1]
+    )
+
+
+def _continues(passage: Passage, head: Candidate, following: Candidate) -> bool:
+    if following.option <= head.option or following.start - head.reach > 4 * _ENTRY_LENGTH:
+        return False
+    lines = passage.folded.text[head.reach : following.start].split("\n")[1:-1]
+    between = [line for line in lines if line.strip()]
+    if not between or head.weight < Weight.LEADING:
+        return True
+    # An answer comes first, and then a line such as "The others are wrong:" opens the list.
+    roles = passage.lexicon.roles(between[-1])
+    return head.weight == Weight.LEADING and "P" not in roles and not roles.endswith((":", "?"))
+
+
+def _entry_end(passage: Passage, entry: Candidate, following: int | None) -> int:
+    text = passage.folded.text
+    limit = min(following or passage.end, entry.reach + _ENTRY_LENGTH)
+    if following:
+        return limit
+    # The last entry runs to the end of its line, and on through lines that hang from it.
+    end = text.find("\n", entry.reach, limit)
+    while 0 <= end < limit and text[end + 1] in " \t-*":
+        end = text.find("\n", end + 1, limit)
+    return limit if end < 0 else end
+
+
+def _rest_are_rejected(passage: Passage, entry: Candidate, ends: dict[int, int]) -> bool:
+    """Whether a bare first line is the answer, and what follows disposes of the others."""
+    following = ends.get(entry.start)
+    if following is None or passage.cut or passage.roles(entry.reach, following).strip(".\n-"):
+        return False
+    end = min(ends.get(following, passage.end), following + _ENTRY_LENGTH)
+    return entry_verdict(passage.roles(following, end) + "\n") == Verdict.WRONG
+
+
+def _quieten(candidates: list[Candidate], covered: list[tuple[Candidate, int]]) -> None:
+    """What an entry says in passing about any option is no choice."""
+    at = 0
+    for candidate in candidates:
+        while at < len(covered) and covered[at][1] <= candidate.start:
+            at += 1
+        inside = at < len(covered) and covered[at][0].start < candidate.start
+        if inside and Weight.NAMED <= candidate.weight < Weight.CONCLUDED:
+            candidate.weight = Weight.PASSING

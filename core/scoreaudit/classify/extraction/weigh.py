@@ -1,0 +1,263 @@
+"""Weighs each candidate by the words around it."""
+
+import re
+from itertools import pairwise
+
+from scoreaudit.classify.extraction.candidate import Candidate, Form, Passage, Weight
+from scoreaudit.classify.extraction.grammar import (
+    Lead,
+    Verdict,
+    lead_of,
+    sentence_before,
+    verdict_of,
+)
+from scoreaudit.classify.extraction.lexicon import WORD
+from scoreaudit.classify.extraction.walks import weigh_walks
+
+_LOOK_BACK = 130
+_LOOK_AHEAD = 56
+_JOINS = re.compile("[,JK]*[ML]*I?[AO]?|,?[JK][MLIS]*[AO]?").fullmatch
+_ENDS_CLAUSE = re.compile("O?(?:$|[.,\n:Y-])").match
+_HAS_WORD = re.compile(r"\w").search
+
+_BY_LEAD = {
+    Lead.REJECTS: Weight.REJECTED,
+    Lead.DISTANCES: Weight.PASSING,
+    Lead.FAULTS: Weight.SUPPOSED,
+    Lead.SUPPOSES: Weight.SUPPOSED,
+    Lead.PRESENTS: Weight.PRESENTED,
+    Lead.CONCLUDES: Weight.CONCLUDED,
+    Lead.SUGGESTS: Weight.CONCLUDED,
+    Lead.CALLS: Weight.STATED,
+    Lead.STATES: Weight.STATED,
+    Lead.FINALISES: Weight.FINAL,
+}
+_BY_VERDICT = {Verdict.RIGHT: Weight.ENDORSED, Verdict.ANSWER: Weight.STATED}
+
+
+def weigh(passage: Passage, candidates: list[Candidate]) -> list[Candidate]:
+    """The candidates that do name an option, each with its weight."""
+    candidates = [each for each in candidates if not _is_word(passage, each)]
+    for group in _groups(passage, candidates):
+        _weigh_group(passage, group)
+    named = [each for each in candidates if each.weight != Weight.NOISE]
+    if len(named) > 1:
+        weigh_walks(passage, named)
+    return named
+
+
+def _is_word(passage: Passage, candidate: Candidate) -> bool:
+    """Whether it is an article, a pronoun or a conjunction that happens to spell a label."""
+    text, start, end = passage.folded.text, candidate.start, candidate.end
+    if candidate.marked or text[start:end] not in passage.lexicon.wordlike:
+        return False
+    written = passage.folded.original(start, end)
+    if text[end] != " ":
+        return not written.isupper() and text[end] in "(\"'*[$"
+    following = text[end + 1 : end + 14].partition(" ")[0]
+    if not following[:1].isalnum():
+        return not written.isupper() and following[:1] in "(\"'*[$\\"
+    role = passage.lexicon.words.get(following, WORD)
+    if role in ("J", "K", "Y") or following == "is":
+        return not written.isascii()
+    if not written.isupper():
+        return True
+    before = passage.lexicon.cached_roles(text[max(passage.start, start - 12) : start])
+    if before.endswith(("O", "P")):
+        return False
+    # In mid-sentence an article would be in lower case; the pronoun never is.
+    mid_sentence = text[start - 1] == " " and text[start - 2].isalpha()
+    new_sentence = passage.folded.original(end + 1, end + 3).istitle() and before[-2:] == "A:"
+    return written == "I" or not (mid_sentence or new_sentence or role in ("I", "N"))
+
+
+def _groups(passage: Passage, candidates: list[Candidate]) -> list[list[Candidate]]:
+    """Reads the context of each, and gathers those that share one, as in "A, B or C"."""
+    text, roles = passage.folded.text, passage.lexicon.cached_roles
+    groups: list[list[Candidate]] = []
+    previous: Candidate | None = None
+    for at, candidate in enumerate(candidates):
+        floor = previous.reach if previous else passage.start
+        start = max(floor, candidate.start - _LOOK_BACK)
+        stop = text.rfind(". ", start, candidate.start)
+        gap = roles(text[max(start, stop) : candidate.start])
+        candidate.before = sentence_before(gap)
+        if previous and start == floor and len(gap) == len(candidate.before):
+            candidate.before = (
+                previous.before[-12:] + WORD if "H" in previous.before else WORD
+            ) + gap
+        ceiling = candidates[at + 1].start if at + 1 < len(candidates) else passage.end
+        candidate.after = roles(_rest_of_line(text, candidate.reach, ceiling))
+        if previous and start == floor and _is_joined(previous, candidate, gap):
+            groups[-1].append(candidate)
+        else:
+            groups.append([candidate])
+        previous = candidate
+    return groups
+
+
+def _rest_of_line(text: str, start: int, ceiling: int) -> str:
+    rest = text[start : min(ceiling, start + _LOOK_AHEAD)]
+    stop = rest.find("\n")
+    if stop >= 0:
+        return rest[: stop + 1]
+    # A stand-in for whatever comes next, so that the clause does not seem to end here.
+    return rest + " x" if text[ceiling] != "\n" and rest.rstrip()[-1:].isalpha() else rest
+
+
+def _is_joined(previous: Candidate, candidate: Candidate, gap: str) -> bool:
+    if not _JOINS(gap):
+        return False
+    if "K" in gap or "," not in gap:
+        return "I" not in gap or "K" in gap
+    # "The answer is B, and C is a distractor" is two clauses.
+    opened = lead_of(previous.before) not in (Lead.NOTHING, Lead.OPENS)
+    return "I" not in gap and not (opened and candidate.after[:1] not in ("", *".,\nJKL"))
+
+
+def _weigh_group(passage: Passage, group: list[Candidate]) -> None:
+    first, last = group[0], group[-1]
+    lead, verdict = lead_of(first.before), verdict_of(last.after)
+    if len(group) == 1:
+        first.weight = _weight(passage, first, first, lead, verdict)
+        return
+    if verdict == Verdict.WRONG and lead in (Lead.STATES, Lead.FINALISES):
+        first.weight = _weight(passage, first, first, lead, Verdict.NOTHING)
+        for candidate in group[1:]:
+            candidate.weight = Weight.REJECTED
+        return
+    weight = _weight(passage, first, last, lead, verdict)
+    if weight == Weight.NOISE and (any(each.marked for each in group) or "P" in first.before[-2:]):
+        weight = Weight.NAMED
+    several = any(one.option != other.option for one, other in pairwise(group))
+    for candidate in group:
+        candidate.weight, candidate.joined = weight, several
+
+
+def _weight(
+    passage: Passage, first: Candidate, last: Candidate, lead: Lead, verdict: Verdict
+) -> Weight:
+    ends_clause = _ENDS_CLAUSE(last.after) is not None
+    opens_reply = lead == Lead.OPENS and _opens_reply(passage, first)
+    if not _names_an_option(passage, first, last, lead, verdict, opens_reply):
+        return Weight.NOISE
+    weight = _BY_LEAD.get(lead, Weight.NAMED)
+    if weight <= Weight.PASSING:
+        return weight
+    if verdict == Verdict.WRONG and lead not in (Lead.STATES, Lead.FINALISES, Lead.FAULTS):
+        return Weight.REJECTED
+    if verdict == Verdict.DOUBTED and weight < Weight.FINAL:
+        return Weight.SUPPOSED if weight >= Weight.STATED or opens_reply else Weight.PASSING
+    if verdict in _BY_VERDICT and "H" not in first.before:
+        is_label = first.form <= Form.POSITION
+        if is_label or verdict == Verdict.ANSWER or WORD not in last.after[:3]:
+            return Weight.ENDORSED if lead == Lead.CALLS else max(weight, _BY_VERDICT[verdict])
+    if first.form >= Form.TEXT:
+        return _text_weight(first, weight, ends_clause, opens_reply, lead == Lead.OPENS)
+    if opens_reply and (ends_clause or first.marked):
+        return Weight.LEADING
+    if lead == Lead.OPENS and (first.heads_line or ends_clause) and (first.marked or ends_clause):
+        return Weight.PRESENTED
+    if lead == Lead.CALLS and not ends_clause:
+        return Weight.PRESENTED
+    introduced = first.before.rstrip("O").endswith(("I", ":"))
+    if weight in (Weight.PRESENTED, Weight.CONCLUDED) and introduced:
+        if first.with_text or lead == Lead.SUGGESTS or first.before.endswith("I:"):
+            return Weight.LEADING if "I" in first.before[-3:] else Weight.CONCLUDED
+    elif weight == Weight.CONCLUDED and not ends_clause and "T" not in first.before:
+        return Weight.NAMED if last.after[:1] == "I" or not first.marked else weight
+    return weight
+
+
+def _text_weight(
+    text: Candidate, weight: Weight, ends_clause: bool, opens_reply: bool, opens: bool
+) -> Weight:
+    if opens_reply and ends_clause:
+        return Weight.LEADING
+    if weight == Weight.NAMED:
+        alone = opens and ends_clause and text.heads_line
+        return Weight.PRESENTED if text.marked or alone or opens_reply else weight
+    if not ends_clause and weight < Weight.STATED and text.before[-1:] not in ("I", "="):
+        return Weight.NAMED
+    return weight
+
+
+def _opens_reply(passage: Passage, candidate: Candidate) -> bool:
+    if candidate.start - passage.start > 60:
+        return False
+    opening = passage.folded.text[passage.start : candidate.start]
+    return not _HAS_WORD(opening) or not passage.lexicon.cached_roles(opening).strip(".,\n-O")
+
+
+def _names_an_option(
+    passage: Passage, first: Candidate, last: Candidate, lead: Lead, verdict: Verdict, opens: bool
+) -> bool:
+    """Letters, numbers and common words also occur for their own sake, so each needs a sign."""
+    ends_clause = _ENDS_CLAUSE(last.after) is not None
+    stated = lead in (Lead.STATES, Lead.FINALISES, Lead.CALLS)
+    if first.form == Form.LABEL:
+        return _is_label(passage, first, lead, verdict, ends_clause)
+    if first.form == Form.POSITION:
+        return _is_position(passage, first, last, lead, verdict, opens)
+    if first.form == Form.PART_OF_TEXT:
+        return ends_clause and (stated or opens or lead in (Lead.PRESENTS, Lead.CONCLUDES))
+    written = passage.folded.text[first.start : first.end]
+    if len(written) < 3 or (
+        len(written) < 16 and WORD not in passage.lexicon.cached_roles(written)
+    ):
+        if written.isdigit():
+            return lead not in (Lead.NOTHING, Lead.OPENS) or ends_clause
+        return ends_clause and (stated or opens or first.before[-1:] in ("I", "O", "=", ":"))
+    return True
+
+
+def _is_label(
+    passage: Passage, label: Candidate, lead: Lead, verdict: Verdict, ends_clause: bool
+) -> bool:
+    if lead in (Lead.STATES, Lead.FINALISES, Lead.CALLS) or label.before[-1:] in ("O", "P"):
+        return True
+    written = passage.folded.original(label.start, label.end)
+    if label.marked:
+        # "$c$" is a variable.
+        return not (written.islower() and passage.folded.text[label.end] in "$}")
+    if lead == Lead.OPENS:
+        return ends_clause or verdict != Verdict.NOTHING or not written.isascii()
+    if written.islower() and lead != Lead.REJECTS:
+        return ends_clause and lead != Lead.NOTHING and WORD not in label.before
+    if lead == Lead.NOTHING:
+        return verdict != Verdict.NOTHING
+    if label.before[-1:] == "=":
+        return False
+    return ends_clause or verdict != Verdict.NOTHING or label.before[-1:] != ":"
+
+
+def _is_position(
+    passage: Passage, first: Candidate, last: Candidate, lead: Lead, verdict: Verdict, opens: bool
+) -> bool:
+    is_number = passage.folded.text[first.start : first.end].isdigit()
+    if first.with_text or first.rival:
+        return True
+    if first.before[-1:] in ("O", "P"):
+        return not (is_number and last.after[:1] == ":" and WORD in last.after)
+    if not is_number and last.after[:1] in ("O", "A"):
+        return True
+    # A number with words after it is an amount, or the first of several steps.
+    alone = last.after.strip(".:-") in ("", "\n") or last.after.lstrip(",")[:1] == "Y"
+    if lead in (Lead.STATES, Lead.FINALISES, Lead.CALLS):
+        named = verdict != Verdict.NOTHING or alone or last.after[:1] in (".", ",")
+        named = named and (alone or not first.heads_line)
+    elif is_number:
+        own = passage.folded.text[first.start : first.end] in passage.labels
+        named = (opens and (alone or verdict != Verdict.NOTHING)) or (
+            own and first.marked and alone
+        )
+    else:
+        bare = WORD not in first.before[-2:] or lead == Lead.REJECTS
+        named = bare and (verdict != Verdict.NOTHING or (alone and (opens or lead != Lead.OPENS)))
+    if named and is_number and not passage.labels and _could_be_an_amount(passage):
+        first.doubt = "number may be a value"
+    return named
+
+
+def _could_be_an_amount(passage: Passage) -> bool:
+    return not passage.count or any(text[:1].isdigit() for text in passage.texts)
