@@ -1,6 +1,7 @@
 """The base class of an app that shows Arabic."""
 
 import os
+import sys
 from typing import Any, Literal, TypeVar
 
 from textual.driver import Driver
@@ -9,7 +10,7 @@ from textual.widget import Widget
 
 from scoreaudit_tui.text.display import Display
 from scoreaudit_tui.text.keyboard import ArabicKeysApp
-from scoreaudit_tui.text.terminal import BidiSwitch, detect
+from scoreaudit_tui.text.terminal import ERASE_SCREEN, BidiSwitch, detect
 
 T = TypeVar("T")
 
@@ -29,9 +30,11 @@ class ArabicApp(ArabicKeysApp[T]):
         self.driver_class = _with_bidi_switch(self.driver_class, self)
 
     def set_text_display(self, display: Display) -> None:
+        switched = display.mode != self.text_display.mode
         self.text_display = display
-        if self._bidi_switch:
+        if switched and self._bidi_switch and self._driver:
             self._bidi_switch.apply(display)
+            self._driver.write(ERASE_SCREEN)
         # The registry also holds installed screens and those of other modes.
         for node in list(self._registry):
             if isinstance(node, Widget):
@@ -48,15 +51,30 @@ def _with_bidi_switch(base: type[Driver], app: ArabicApp[Any]) -> type[Driver]:
     """Every way in and out of the screen passes the driver: exit, crash, suspend and SIGTSTP."""
 
     class SwitchingDriver(base):  # type: ignore[valid-type,misc]
+        _started = False
+
         def start_application_mode(self) -> None:
+            app._bidi_switch = switch = BidiSwitch(self._send, os.environ)
+            # tmux drops passthrough that comes right after a change of screen, so switch first.
+            # A Windows console understands no escape codes until the driver has started.
+            if sys.platform != "win32":
+                switch.apply(app.text_display)
             super().start_application_mode()
-            app._bidi_switch = BidiSwitch(self.write, os.environ)
-            app._bidi_switch.apply(app.text_display)
+            self._started = True
+            switch.apply(app.text_display)
 
         def stop_application_mode(self) -> None:
             if app._bidi_switch:
                 app._bidi_switch.restore()
                 app._bidi_switch = None
+            self._started = False
             super().stop_application_mode()
+
+        def _send(self, sequence: str) -> None:
+            if self._started:
+                self.write(sequence)
+            elif sys.__stderr__:
+                sys.__stderr__.write(sequence)
+                sys.__stderr__.flush()
 
     return SwitchingDriver

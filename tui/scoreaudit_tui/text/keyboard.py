@@ -21,7 +21,7 @@ _ROWS = {
     "zxcvbnm,./": "ئءؤر\ufefbىةوزظ",
     "~QWERASX": "\u0651\u064e\u064b\u064f\u064c\u0650\u064d\u0652",
     "TYUIOP": "\ufef9إ‘÷×؛",
-    "GHJK": "\ufef7أـ،",
+    "GHJK|": "\ufef7أـ،…",
     "BNM?": "\ufef5آ’؟",
     "0123456789": "٠١٢٣٤٥٦٧٨٩",
 }

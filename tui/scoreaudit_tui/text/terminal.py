@@ -9,6 +9,8 @@ from scoreaudit_tui.text.display import Display, Mode
 
 # ECMA-48's mode 8, "bi-directional support": reset, the terminal draws cells as they come.
 BIDI_OFF, BIDI_ON = "\x1b[8l", "\x1b[8h"
+# VTE keeps the old mode on each row until that row is erased.
+ERASE_SCREEN = "\x1b[2J"
 
 _KITTY_HINT = "kitty reverses Arabic words unless kitty.conf has: force_ltr yes"
 _TMUX_HINT = "If Arabic reads backwards in tmux, run: tmux set -g allow-passthrough on"
@@ -93,7 +95,7 @@ class BidiSwitch:
             with suppress(OSError):
                 terminal = os.open(tty, os.O_WRONLY | getattr(os, "O_NOCTTY", 0))
                 with open(terminal, "w", encoding="ascii") as stream:
-                    stream.write(sequence)
+                    stream.write(sequence + ERASE_SCREEN)
             self._tmux("refresh-client", "-t", tty)
 
     def _tmux(self, *arguments: str) -> str:

@@ -26,7 +26,7 @@ class TextPane(ScrollView, can_focus=True):
     DEFAULT_CSS = """
     TextPane {
         overflow-x: hidden;
-        scrollbar-size-vertical: 1;
+        scrollbar-size: 0 1;
         scrollbar-gutter: stable;
         & > .text-pane--heading { color: $text-primary; text-style: bold; }
         & > .text-pane--muted { color: $text-muted; }
