@@ -8,6 +8,11 @@ import unicodedata
 import warnings
 from typing import Any
 
+import orjson
+
+from scoreaudit.limits import MAX_NESTING
+from scoreaudit.readers.tables.text import decode
+
 _WHOLE = re.compile(r"(-?\d{1,18})(?:[.,٫]0+)?")
 _BLANKS = " \t\r\n\u00a0\u200b\u200e\u200f\u061c\ufeff\x00"
 _SPELLING = str.maketrans(
@@ -19,6 +24,8 @@ _FALSE = "false f no n 0 incorrect wrong fail failed ✗ ✘ ❌ لا خطا خ�
 _TRUTHS = dict.fromkeys(_TRUE.split(), True) | dict.fromkeys(_FALSE.split(), False)
 # Python's parser needs far more memory than the text that it reads.
 _MAX_PRINTED = 2**20
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_TOO_DEEP = f"nested more than {MAX_NESTING} deep"
 
 
 def cell_text(value: Any) -> str:
@@ -71,13 +78,40 @@ def structure(value: Any) -> Any:
     if not isinstance(value, str) or not (text := value.strip()).startswith(("[", "{", "(")):
         return value
     try:
-        return json.loads(text)
-    except (ValueError, RecursionError):
+        return parse_json(text)
+    except ValueError:
         if len(text) > _MAX_PRINTED:
             return value
     try:
         with warnings.catch_warnings(action="ignore"):  # LaTeX is full of unknown escapes.
-            parsed = ast.literal_eval(text)
+            parsed = plain(ast.literal_eval(text))
     except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
         return value
-    return parsed if isinstance(parsed, list | tuple | dict) else value
+    return parsed if isinstance(parsed, list | dict) else value
+
+
+def parse_json(text: str) -> Any:
+    """Raises ValueError. Python's own parser takes the NaN and lone surrogates that it writes."""
+    try:
+        value = orjson.loads(text)
+    except orjson.JSONDecodeError:
+        try:
+            return plain(json.loads(text, strict=False))
+        except RecursionError:
+            raise ValueError(_TOO_DEEP) from None
+    return plain(value) if text.count("[") + text.count("{") > MAX_NESTING else value
+
+
+def plain(value: Any, depth: int = 0) -> Any:
+    """A value in JSON's own types, safe to encode. Raises ValueError where it nests too deeply."""
+    if isinstance(value, str):
+        return _SURROGATE.sub("\ufffd", value)
+    if value is None or isinstance(value, int | float):
+        return value
+    if depth > MAX_NESTING:
+        raise ValueError(_TOO_DEEP)
+    if isinstance(value, dict):
+        return {plain(str(name)): plain(entry, depth + 1) for name, entry in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(entry, depth + 1) for entry in value]
+    return decode(value) if isinstance(value, bytes) else str(value)

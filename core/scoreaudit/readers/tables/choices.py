@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from scoreaudit.classify.options import listed_options
 from scoreaudit.readers.tables.cells import structure, trimmed, whole_number
 from scoreaudit.readers.tables.names import option_columns
 from scoreaudit.records.labels import position_of
@@ -11,7 +12,6 @@ from scoreaudit.records.labels import position_of
 _LABEL = r"[A-Za-z]|[\u0621-\u064a\u06be]ـ?|\d{1,2}"
 # A digit needs a space after its mark, or "1.5" and "2-3" would lose their first half.
 _LABELLED = re.compile(rf"[(\[]?({_LABEL})(?:(?<!\d) ?[-–.:)\]]\s*|[-.:)\]]\s+)(.*)", re.DOTALL)
-_INLINE_LABEL = re.compile(rf"[,;،؛|]?\s+(?=\(?(?:{_LABEL})[-.:)]\s)")
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _NUMPY_ARRAY = re.compile(r"array\((\[.*?\]),\s*dtype=[^)]*\)", re.DOTALL)
 _NUMPY_STRINGS = re.compile(rf"\[\s*(?:(?:{_QUOTED})\s+)+(?:{_QUOTED})\s*\]", re.DOTALL)
@@ -37,21 +37,17 @@ def split_label(text: str) -> tuple[str, str] | None:
     return (match[1], match[2]) if match else None
 
 
-def split_listed(text: str) -> tuple[str, Options]:
-    """The text above the last labelled list in a question or prompt, and that list."""
-    lines = text.splitlines()
-    start, found = len(lines), Options()
-    run: list[tuple[int, str, str]] = []
-    for number, line in enumerate(lines):
-        if not (parts := split_label(trimmed(line))):
-            continue
-        if run and _in_order([*(label for _, label, _ in run), parts[0]]):
-            run.append((number, *parts))
-            start = run[0][0]
-            found = Options(tuple(entry[2] for entry in run), tuple(entry[1] for entry in run))
-        elif _in_order([parts[0]]):
-            run = [(number, *parts)]
-    return "\n".join(lines[:start]).strip(), found
+def listed_in(text: str) -> Options:
+    """The options that a question or prompt lists."""
+    labels, texts = listed_options(text)
+    return Options(texts, labels)
+
+
+def text_above(text: str, listed: Options) -> str:
+    """What stands before the options that `text` lists."""
+    label, first = re.escape(listed.labels[0]), re.escape(listed.texts[0])
+    starts = [found.start() for found in re.finditer(rf"[(\[]?{label}\W{{1,8}}{first}", text)]
+    return text[: starts[-1]].strip() if starts else text
 
 
 def _from_cell(cell: Any) -> Options:
@@ -94,13 +90,11 @@ def _from_list(values: Sequence[Any]) -> Options:
 def _from_text(text: str) -> Options:
     if not text:
         return Options()
-    above, listed = split_listed(text)
-    if listed.texts and not above:
-        return listed
     if text[0] == "[" and text[-1] == "]":
         text = text[1:-1].strip()
-    if inline := _unlabelled(_INLINE_LABEL.split(text)):
-        return inline
+    listed = listed_in(text)
+    if listed.texts and not text_above(text, listed):
+        return listed
     separator = next((mark for mark in ("\n", "||", "|", ";", "؛", "،", ",") if mark in text), None)
     return _from_list(text.split(separator) if separator else [text])
 

@@ -59,12 +59,13 @@ def notation(keys: Sequence[str], options: Sequence[Options]) -> str:
     fits = {"label": sum(_within(by_label(text, row), row) for text, row in rows)}
     if fits["label"] < len(rows):
         fits["text"] = sum(by_text(text, row) is not None for text, row in rows)
-        fits["number"] = sum(
-            _within(by_number(text, row, 0), row) or _within(by_number(text, row, 1), row)
-            for text, row in rows
-        )
+        fits["number"] = sum(_is_index(text, row) for text, row in rows)
     best = max(fits, key=fits.__getitem__)
     return best if fits[best] * 2 >= len(rows) or any(row.texts for _, row in rows) else "free"
+
+
+def are_indexes(keys: Sequence[str], options: Sequence[Options]) -> bool:
+    return all(_is_index(text, row) for text, row in zip(keys, options, strict=True) if text)
 
 
 def index_base(keys: Sequence[str], options: Sequence[Options]) -> int | None:
@@ -99,6 +100,10 @@ def as_letter(text: str, options: Options, notation: str, base: int | None) -> s
         if position is None:
             position = by_number(text, options, None)
     return letter(position) if position is not None and 0 <= position < MAX_OPTIONS else text
+
+
+def _is_index(text: str, options: Options) -> bool:
+    return any(_within(by_number(text, options, base), options) for base in (0, 1))
 
 
 def _within(position: int | None, options: Options) -> bool:

@@ -8,6 +8,7 @@ from scoreaudit.readers.tables import gold
 from scoreaudit.readers.tables.cells import identifier, trimmed, truth
 from scoreaudit.readers.tables.choices import Options, options_of
 from scoreaudit.readers.tables.names import option_columns, ranked
+from scoreaudit.readers.tables.objects import unwrapped
 from scoreaudit.records.item import Item
 
 _ROLES = ("id", "subject", "question", "prompt", "context", "choices", "gold", "few_shot")
@@ -19,6 +20,7 @@ def item_from_row(row: Mapping[str, Any]) -> Item | None:
     `id` is empty where the row has none. `gold` is a letter, or None where one row cannot tell;
     for a row without options it is the reference answer as written.
     """
+    row = unwrapped(row)
     columns, spread = _columns(tuple(row))
 
     def first(role: str) -> Any:
@@ -26,8 +28,6 @@ def item_from_row(row: Mapping[str, Any]) -> Item | None:
 
     options = options_of(row, spread or columns["choices"][:1])
     question = first("question") or first("prompt")
-    if isinstance(question, dict) and "stem" in question:  # ARC and OpenBookQA, as first published.
-        question, options = question["stem"], options_of(question, ["choices"])
     if not isinstance(question, str) and not options.texts:
         return None
     return Item(

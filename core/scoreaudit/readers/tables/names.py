@@ -1,6 +1,7 @@
 """What people call their columns."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 
 from scoreaudit.readers.tables.cells import folded
@@ -84,7 +85,7 @@ def is_known(header: str) -> bool:
     return key(header) in _KNOWN
 
 
-def ranked(role: str, headers: tuple[str, ...] | list[str]) -> list[list[str]]:
+def ranked(role: str, headers: Sequence[str]) -> list[list[str]]:
     """The headers that are names for a role, in groups of equal rank, the best first."""
     groups: dict[tuple[bool, int], list[str]] = {}
     for header in headers:
@@ -110,7 +111,7 @@ def option_name(header: str) -> tuple[str, int] | None:
     return family, position + 1
 
 
-def option_columns(headers: tuple[str, ...] | list[str]) -> list[str]:
+def option_columns(headers: Sequence[str]) -> list[str]:
     """The longest run of columns that each hold one option, in the options' order."""
     families: dict[str, dict[int, str]] = {}
     for header in headers:
@@ -125,3 +126,10 @@ def option_columns(headers: tuple[str, ...] | list[str]) -> list[str]:
             number += 1
         best = max(best, run, key=len)
     return best if len(best) > 1 else []
+
+
+def recognised(headers: Sequence[str]) -> int:
+    """How many of the roles that make a table of questions or answers these names fill."""
+    core = ("id", "question", "prompt", "gold", "response", "logged_answer")
+    has_options = ranked("choices", headers) or option_columns(headers)
+    return sum(bool(ranked(role, headers)) for role in core) + bool(has_options)

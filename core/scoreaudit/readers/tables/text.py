@@ -46,7 +46,7 @@ def _damaged_utf8(data: bytes) -> str | None:
 def _windows_text(data: bytes) -> str:
     """Accents read as Windows-1256 become Arabic letters inside Latin words; Arabic stands apart.
 
-    Statistical detectors need more text than a column of one-letter answers gives them.
+    With only two candidates, this errs less often on short files than a general detector.
     """
     text = data.decode("cp1256")
     balance = sum(

@@ -1,0 +1,85 @@
+"""The files of a dataset, and what their names say of subject and split."""
+
+import os
+import re
+from collections.abc import Collection
+from pathlib import Path, PurePath
+from typing import NamedTuple
+
+from scoreaudit.errors import AuditError
+from scoreaudit.readers.folders import natural_key
+
+SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".xlsx", ".parquet")
+
+_SCORED_FIRST = ("test", "", "validation", "valid", "val", "dev", "train", "auxiliary_train")
+_SPLIT = "|".join(sorted(filter(None, _SCORED_FIRST), key=len, reverse=True))
+_SHARD = re.compile(r"-\d+-of-\d+(-\w+)?$")
+_SPLIT_LAST = re.compile(rf"(?P<subject>.*?)(?:^|[-_. ])(?P<split>{_SPLIT})", re.IGNORECASE)
+_PLAIN_FOLDERS = frozenset({"data", *_SCORED_FIRST})
+_NOT_DATA = frozenset(
+    {"dataset_infos.json", "dataset_info.json", "dataset_dict.json", "state.json"}
+)
+
+
+class DatasetFile(NamedTuple):
+    path: Path
+    name: str
+    subject: str
+    split: str
+
+
+def dataset_files(place: Path, notes: list[str]) -> list[DatasetFile]:
+    if not place.exists():
+        raise AuditError(f"{place}: there is no such file or folder.")
+    if not place.is_dir():
+        # `virology_test.csv` names a subject; `questions.csv` does not.
+        subject, split = _subject_and_split(PurePath(place.name))
+        return [DatasetFile(place, place.name, subject if split else "", "")]
+    files = [
+        DatasetFile(place / path, path.as_posix(), *_subject_and_split(path))
+        for path in sorted(_tables_under(place), key=natural_key)
+    ]
+    if not files:
+        raise AuditError(f"{place}: it holds no file that ends in {', '.join(SUFFIXES)}.")
+    splits = {file.split for file in files}
+    used = {split_to_score(splits), "dev" if "dev" in splits else "train"}
+    # Among `biology.csv` and `history.csv`, a `driving_test.csv` is one more subject.
+    if 2 * sum(not file.split for file in files) >= len(files):
+        used.add("")
+    if unused := [file.name for file in files if file.split not in used]:
+        notes.append(
+            f"Files outside the scored split were left out: {unused[0]}, {len(unused)} in all."
+        )
+    return [file for file in files if file.split in used]
+
+
+def split_to_score(splits: Collection[str]) -> str:
+    """`test` where there is one. The empty name stands for rows of no split."""
+    return next((split for split in _SCORED_FIRST if split in splits), "")
+
+
+def _tables_under(folder: Path) -> list[Path]:
+    found = []
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [n for n in folders if not n.startswith((".", "__")) and n[-6:] != ".audit"]
+        found += [
+            Path(parent, name).relative_to(folder)
+            for name in names
+            if name.lower().endswith(SUFFIXES) and name not in _NOT_DATA
+            if not name.startswith((".", "~$"))
+        ]
+    return found
+
+
+def _subject_and_split(path: PurePath) -> tuple[str, str]:
+    """From `virology_test.csv`, `test/virology.csv` or `virology/test-00000-of-00001.parquet`."""
+    stem = _SHARD.sub("", path.stem)
+    folders = path.parts[-2::-1] if len(path.parts) > 1 else ()
+    if named := _SPLIT_LAST.fullmatch(stem):
+        subject, split = named["subject"], named["split"].lower()
+    else:
+        subject = stem
+        split = next((name.lower() for name in folders if name.lower() in _SCORED_FIRST), "")
+    if subject.lower() in _PLAIN_FOLDERS or subject.isdigit():
+        subject = next((name for name in folders if name.lower() not in _PLAIN_FOLDERS), "")
+    return subject, split

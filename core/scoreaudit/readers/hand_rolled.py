@@ -1,0 +1,106 @@
+"""Any table of results: the last resort, for what people's own scripts write."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from scoreaudit.readers.log import Log, ReadOptions, Skipped
+from scoreaudit.readers.tables.answers import answer_fields, prompt_of
+from scoreaudit.readers.tables.cells import (
+    cell_text,
+    identifier,
+    trimmed,
+    truth,
+)
+from scoreaudit.readers.tables.columns import Columns
+from scoreaudit.readers.tables.exported import is_export, restored
+from scoreaudit.readers.tables.files import read_table
+from scoreaudit.readers.tables.ids import RowIds
+from scoreaudit.readers.tables.names import ROLES, key
+from scoreaudit.readers.tables.results import map_results
+from scoreaudit.readers.tables.table import Row, Table
+from scoreaudit.records.attempt import Attempt
+from scoreaudit.records.lines import FIELDS, BadLine, attempt_from_fields, raw_id
+
+_TRIMMED_ROLES = ("suite", "subject", "question", "context", "model", "finish_reason")
+_VERBATIM_ROLES = ("reasoning", "status", "time", "latency")
+# The record file's fields that no role covers pass through under their own names.
+_OWN_FIELDS = {key(name): name for name in FIELDS.difference(ROLES)}
+_NO_ERROR = frozenset({"", "none", "null", "nan", "n/a", "-", "false", "0", "no", "ok"})
+
+
+def read_table_log(path: Path, options: ReadOptions, *, name: str) -> Log:
+    """`name` is the user's name for the file, since `path` may be an unpacked copy."""
+    table = read_table(path, name, options.columns)
+    if is_export(table.headers):
+        rows = (_exported_fields(row, table.format) for row in table.rows)
+        return _log("export", table, list(_attempts(table, rows, [])))
+    columns = Columns(table, path, options.columns)
+    map_results(columns, joined=options.dataset is not None)
+    own = {h: _OWN_FIELDS[key(h)] for h in columns.unused if key(h) in _OWN_FIELDS}
+    unknown = [header for header in columns.unused if header not in own]
+    rows = (
+        _fields(row, columns, own) | answers
+        for row, answers in zip(table.rows, answer_fields(columns, options.index_base), strict=True)
+    )
+    attempts = list(_attempts(table, rows, unknown))
+    _assign_ids(attempts, table)
+    return _log("hand-rolled", table, attempts)
+
+
+def _log(kind: str, table: Table, attempts: list[Attempt]) -> Log:
+    skipped = sorted(table.skipped, key=lambda each: each.number)
+    return Log(f"{kind} {table.format}", attempts, skipped=skipped, notes=table.notes)
+
+
+def _attempts(table: Table, rows: Iterator[Row], unknown: list[str]) -> Iterator[Attempt]:
+    seen: Counter[bytes] = Counter()
+    for number, row, fields in zip(table.numbers, table.rows, rows, strict=True):
+        try:
+            attempt = attempt_from_fields({"response": None, **fields, "id": number})
+        except BadLine as fault:
+            table.skipped.append(Skipped(number, str(fault)))
+            continue
+        attempt.id = cell_text(fields.get("id"))
+        attempt.extra |= {name: row[name] for name in unknown if trimmed(row.get(name))}
+        if not attempt.attempt_id:
+            # Rows without ids can be equal to the letter, and are still different attempts.
+            raw = json.dumps(row, sort_keys=True).encode()
+            attempt.attempt_id = raw_id(raw + b"\n" * seen[raw])
+            seen[raw] += 1
+        yield attempt
+
+
+def _assign_ids(attempts: list[Attempt], table: Table) -> None:
+    """A repeated id is a later attempt, unless it comes with another question."""
+    ids = RowIds()
+    for each in attempts:
+        group = (each.run, each.model, each.condition, each.repeat, each.suite, each.subject)
+        each.id = ids.assign(group, each.id, (each.question or each.prompt_text, each.gold))
+    table.notes += ids.notes()
+
+
+def _exported_fields(row: Row, file_format: str) -> Row:
+    fields = restored(row, file_format)
+    return fields | {"prompt": prompt_of(fields.get("prompt"))}
+
+
+def _fields(row: Row, columns: Columns, own: dict[str, str]) -> Row:
+    fields = {name: row[header] for header, name in own.items() if trimmed(row.get(header))}
+    fields |= {role: text for role in _TRIMMED_ROLES if (text := trimmed(columns.cell(row, role)))}
+    fields |= {role: cell for role in _VERBATIM_ROLES if trimmed(cell := columns.cell(row, role))}
+    fields |= {role: identifier(columns.cell(row, role)) for role in ("id", "repeat")}
+    fields["prompt"] = prompt_of(columns.cell(row, "prompt")) or None
+    fields["logged_correct"] = truth(columns.cell(row, "logged_correct"))
+    if (error := trimmed(columns.cell(row, "error"))).lower() not in _NO_ERROR:
+        fields["error"] = error
+    response = columns.cell(row, "response")
+    if isinstance(response, list) and len(response) == 1:
+        response = response[0]
+    if cell_text(response):
+        fields["response"] = cell_text(response)
+    elif fields.keys().isdisjoint({"body", "error", "logprobs"}):
+        has_bodies = "body" in own.values() and ("status" in fields or not columns.of("response"))
+        fields["body" if has_bodies else "response"] = ""
+    return fields

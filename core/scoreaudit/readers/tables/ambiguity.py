@@ -1,0 +1,32 @@
+"""What a table leaves open, in a form that a command can print and a screen can ask about."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from scoreaudit.errors import AuditError
+from scoreaudit.readers.tables.names import ROLES
+
+__all__ = ["ROLES", "AmbiguousTable"]
+
+
+@dataclass(eq=False)
+class AmbiguousTable(AuditError):
+    """Settled by `ReadOptions.columns` for the roles in doubt, or by `ReadOptions.index_base`."""
+
+    message: str
+    path: Path
+    headers: Sequence[str]
+    # The first rows, a short text under each header.
+    preview: Sequence[Sequence[str]]
+    # Role to column, as `--column` takes it: several columns of options are joined by commas.
+    guessed: Mapping[str, str]
+    in_doubt: Sequence[str] = ()
+    index_base_in_doubt: bool = False
+
+    def __str__(self) -> str:
+        return self.message
+
+    def __reduce__(self) -> tuple[type["AmbiguousTable"], tuple[object, ...]]:
+        """Lets it cross from a worker process."""
+        return type(self), tuple(getattr(self, name) for name in self.__dataclass_fields__)

@@ -1,0 +1,164 @@
+"""Gold and the model's picks, whose notation is decided for each column as a whole."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from scoreaudit.readers.tables import gold
+from scoreaudit.readers.tables.cells import cell_text, structure, whole_number
+from scoreaudit.readers.tables.choices import Options, listed_in
+from scoreaudit.readers.tables.columns import Columns, listed
+from scoreaudit.readers.tables.names import key, ranked
+from scoreaudit.readers.tables.table import Row
+from scoreaudit.records.attempt import Prompt, message_text
+from scoreaudit.records.labels import LATIN_LABELS, letter, position_of
+
+_LONE_LETTER = re.compile(r"(?<!\w)[B-Eبجد](?!\w)")
+_LARGEST_INDEX = 10
+
+
+class Keys(NamedTuple):
+    letters: list[str | None]
+    notation: str
+    base: int | None
+
+
+def gold_keys(
+    columns: Columns, options: Sequence[Options], base: int | None, *, indexes: bool = False
+) -> Keys:
+    """The gold column as letters. `indexes`: its numbers name options, though none are shown."""
+    header = columns.of("gold")
+    if header is None:
+        return Keys([None] * len(options), "free", None)
+    keys = _key_texts(columns, header)
+    notation = gold.notation(keys, options)
+    said_to_index = base is not None or key(header).endswith(("index", "idx", "num"))
+    if notation == "number" and not (indexes or said_to_index or any(r.texts for r in options)):
+        notation = "free"
+    elif notation == "text" and said_to_index and gold.are_indexes(keys, options):
+        notation = "number"
+    if notation == "number" and base is None:
+        base = _settled_base(columns, header, keys, options, gold.index_base(keys, options))
+    return _lettered(keys, options, notation, base)
+
+
+def answer_fields(columns: Columns, base: int | None) -> Iterator[Row]:
+    """For each row of results: `choices`, `gold`, and what the script took the answer to be."""
+    rows = columns.table.rows
+    given = [columns.options(row) for row in rows]
+    options = given
+    if _needs_options(columns):
+        options = [own if own.texts else _listed(columns, rows[n]) for n, own in enumerate(given)]
+    golds = gold_keys(columns, options, base, indexes=_gold_is_index(columns))
+    response, extracted = columns.of("response"), columns.of("logged_answer")
+    if extracted is None and response and ranked("logged_answer", [response]):
+        extracted = response
+    replies = _numbered_picks(columns, response, options, golds)
+    picks = (
+        replies if extracted == response else _numbered_picks(columns, extracted, options, golds)
+    )
+    for n, row in enumerate(rows):
+        fields: Row = {"choices": list(given[n].texts) or None, "gold": golds.letters[n]}
+        if extracted:
+            written = gold.key_text(row.get(extracted))
+            pick = picks[n] or _letter_of(written, golds)
+            fields["logged_answer"] = pick or (written if extracted != response else "") or None
+        if replies[n] and response:
+            fields |= {"response": replies[n], "response_as_written": cell_text(row[response])}
+        yield fields
+
+
+def prompt_of(cell: Any) -> Prompt | None:
+    """Text, or chat messages, also where a cell holds them as JSON."""
+    value = structure(cell)
+    if value and isinstance(value, list) and all(map(_is_message, value)):
+        return value
+    return None if cell is None else cell_text(cell)
+
+
+def _is_message(entry: Any) -> bool:
+    return isinstance(entry, dict) and "content" in entry
+
+
+def _key_texts(columns: Columns, header: str) -> list[str]:
+    return [gold.key_text(row.get(header)) for row in columns.table.rows]
+
+
+def _lettered(keys: list[str], options: Sequence[Options], notation: str, base: int | None) -> Keys:
+    pairs = zip(keys, options, strict=True)
+    return Keys([gold.as_letter(text, row, notation, base) for text, row in pairs], notation, base)
+
+
+def _settled_base(
+    columns: Columns, header: str, keys: list[str], options: Sequence[Options], base: int | None
+) -> int | None:
+    """None where the options' own numbered labels settle it."""
+    pairs = zip(keys, options, strict=True)
+    if all(gold.by_number(text, row, None) is not None for text, row in pairs if text):
+        return None
+    if base is None:
+        raise columns.ambiguous(
+            f"the numbers in {listed([header])} could count options from 0 or from 1. "
+            "Choose with --index-base 0 or --index-base 1.",
+            [],
+        )
+    return base
+
+
+def _needs_options(columns: Columns) -> bool:
+    """Reading every prompt is slow, and needless where gold and picks are letters already."""
+    keys = columns.of("gold")
+    picks = filter(None, (columns.of("response"), columns.of("logged_answer")))
+    return any(columns.mostly(header, _is_small, share=0.5) for header in picks) or (
+        keys is not None and any(position_of(text) is None for text in columns.table.texts(keys))
+    )
+
+
+def _listed(columns: Columns, row: Row) -> Options:
+    prompt = prompt_of(columns.cell(row, "prompt") or columns.cell(row, "question")) or ""
+    return listed_in(message_text(prompt[-1]) if isinstance(prompt, list) else prompt)
+
+
+def _is_small(text: str) -> bool:
+    return whole_number(gold.key_text(text)) in range(-1, _LARGEST_INDEX + 1)
+
+
+def _gold_is_index(columns: Columns) -> bool:
+    """Small numbers are options, not sums, where the model answers in labels or in kind."""
+    keys, picks = columns.of("gold"), columns.of("logged_answer") or columns.of("response")
+    if not keys or not picks or not columns.mostly(keys, _is_small, share=0.95):
+        return False
+    return (
+        columns.holds_labels(picks)
+        or columns.mostly(picks, _is_small)
+        or columns.mostly(picks, _LONE_LETTER.search, share=0.3)
+    )
+
+
+def _numbered_picks(
+    columns: Columns, header: str | None, options: Sequence[Options], golds: Keys
+) -> list[str | None]:
+    """Where a script saved the model's pick as an index: its letter."""
+    nothing: list[str | None] = [None] * len(options)
+    if not header or not columns.mostly(header, _is_small, share=0.5):
+        return nothing
+    keys = _key_texts(columns, header)
+    shown = any(row.texts for row in options)
+    if (golds.notation == "free" and not shown) or gold.notation(keys, options) != "number":
+        return nothing
+    numbered = any(row.labels and row.labels[0].isdigit() for row in options)
+    if numbered and not ranked("logged_answer", [header]):
+        return nothing  # The model's own words, in the labels that it was shown.
+    # Where no options are shown, a model that never picks the first says nothing of the base.
+    base = gold.index_base(keys, options) if shown or golds.base is None else None
+    base = _settled_base(columns, header, keys, options, golds.base if base is None else base)
+    letters = _lettered(keys, options, "number", base).letters
+    return [
+        pick if pick in LATIN_LABELS and whole_number(text) is not None else None
+        for pick, text in zip(letters, keys, strict=True)
+    ]
+
+
+def _letter_of(text: str, golds: Keys) -> str | None:
+    position = position_of(text)
+    return None if position is None or golds.notation == "free" else letter(position)

@@ -1,0 +1,152 @@
+"""Which column plays which role: the user's choices first, then names checked against content."""
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from scoreaudit.errors import AuditError, did_you_mean
+from scoreaudit.readers.tables import gold
+from scoreaudit.readers.tables.ambiguity import AmbiguousTable
+from scoreaudit.readers.tables.cells import trimmed, whole_number
+from scoreaudit.readers.tables.choices import Options, options_of
+from scoreaudit.readers.tables.names import ROLES, key, option_columns, ranked
+from scoreaudit.readers.tables.table import Row, Table
+
+_ROLE_SYNONYMS = {
+    "answer": "gold",
+    "options": "choices",
+    "passage": "context",
+    "category": "subject",
+    "prediction": "response",
+    "correct": "logged_correct",
+}
+_PREVIEW_ROWS = 5
+_PREVIEW_CHARACTERS = 200
+_JUDGED_ROWS = 500
+
+
+class Columns:
+    """The roles of one table's columns. A role given no column is known to be absent."""
+
+    def __init__(self, table: Table, path: Path, chosen: Mapping[str, str]) -> None:
+        self.table = table
+        self._path = path
+        self.roles: dict[str, list[str]] = {}
+        for name, value in chosen.items():
+            role = _role(name)
+            self.roles[role] = self._named(role, value.strip())
+
+    def of(self, role: str) -> str | None:
+        return next(iter(self.roles.get(role, ())), None)
+
+    def cell(self, row: Row, role: str) -> Any:
+        headers = self.roles.get(role)
+        return row.get(headers[0]) if headers else None
+
+    def options(self, row: Row) -> Options:
+        return options_of(row, self.roles.get("choices", []))
+
+    @property
+    def unused(self) -> list[str]:
+        used = {header for headers in self.roles.values() for header in headers}
+        return [header for header in self.table.headers if header not in used]
+
+    def values(self, header: str) -> list[str]:
+        """Enough of a column's filled cells to judge it by."""
+        texts = filter(None, (trimmed(row.get(header)) for row in self.table.rows))
+        return [text for text, _ in zip(texts, range(_JUDGED_ROWS), strict=False)]
+
+    def mostly(self, header: str, test: Callable[[str], object], share: float = 0.8) -> bool:
+        values = self.values(header)
+        return bool(values) and sum(bool(test(text)) for text in values) >= share * len(values)
+
+    def holds_labels(self, header: str) -> bool:
+        return self.mostly(header, lambda text: gold.by_label(text, Options()) is not None)
+
+    def candidates(self, role: str) -> list[list[str]]:
+        """Unused columns that have a name of the role and some content, by rank."""
+        ranks = ([h for h in rank if self.values(h)] for rank in ranked(role, self.unused))
+        return [rank for rank in ranks if rank]
+
+    def guess(self, role: str, fits: Callable[[str], object] | None = None) -> None:
+        """Give an open role the best-named column whose cells fit it."""
+        if role not in self.roles:
+            named = (header for rank in self.candidates(role) for header in rank)
+            if header := next((h for h in named if not fits or self.mostly(h, fits)), None):
+                self.roles[role] = [header]
+
+    def guess_choices(self) -> None:
+        if "choices" not in self.roles:
+            spread = option_columns(self.unused)
+            self.guess("choices", lambda text: len(options_of({"": text}, [""]).texts) > 1)
+            if spread and "choices" not in self.roles:
+                self.roles["choices"] = spread
+
+    def guess_gold(self) -> None:
+        if "gold" in self.roles:
+            return
+        ranks = self.candidates("gold") or [[h for h in self.unused if key(h) == "correct"]]
+        # A `gold` outranks an `answer`, which may be the model's; `answer` and `label` are rivals.
+        rivals = ranks[0] + [
+            header
+            for rank in ranks[1:]
+            for header in rank
+            if key(header) == "label" and key(ranks[0][0]) == "answer"
+        ]
+        lettered = [header for header in rivals if self.holds_labels(header)]
+        if len({self._positions(header) for header in lettered}) > 1:
+            raise self.doubt("gold", f"{listed(lettered)} disagree, and each could be the gold")
+        if rivals:
+            self.roles["gold"] = (lettered or rivals)[:1]
+
+    def doubt(self, role: str, cause: str) -> AmbiguousTable:
+        names = "NAME,NAME,..." if role == "choices" else "NAME"
+        return self.ambiguous(f"{cause}. Choose with --column {role}={names}.", [role])
+
+    def ambiguous(self, message: str, roles: Sequence[str]) -> AmbiguousTable:
+        """With no roles in doubt, the index base is."""
+        table = self.table
+        preview = [
+            [trimmed(row.get(header))[:_PREVIEW_CHARACTERS] for header in table.headers]
+            for row in table.rows[:_PREVIEW_ROWS]
+        ]
+        guessed = {role: ",".join(headers) for role, headers in self.roles.items() if headers}
+        text = f"{table.name}: {message}"
+        return AmbiguousTable(text, self._path, table.headers, preview, guessed, roles, not roles)
+
+    def _positions(self, header: str) -> tuple[int | None, ...]:
+        return tuple(gold.by_label(text, Options()) for text in self.table.texts(header))
+
+    def _named(self, role: str, value: str) -> list[str]:
+        if not value:
+            return []
+        several = role == "choices" and value not in self.table.headers
+        return [self._header(name.strip()) for name in (value.split(",") if several else [value])]
+
+    def _header(self, name: str) -> str:
+        headers = self.table.headers
+        if name in headers:
+            return name
+        if found := [header for header in headers if key(header) == key(name)]:
+            return found[0]
+        if (place := whole_number(name)) and 0 < place <= len(headers):
+            return headers[place - 1]
+        raise AuditError(
+            f"{self.table.name}: --column names {listed([name])}, but the columns are "
+            f"{listed(headers)}.{did_you_mean(name, headers)}"
+        )
+
+
+def listed(names: Sequence[str], most: int = 12) -> str:
+    """Names for a one-line message."""
+    shown = ", ".join(f'"{" ".join(name.split())[:40]}"' for name in names[:most])
+    return shown + (f" and {len(names) - most:,} more" if len(names) > most else "")
+
+
+def _role(name: str) -> str:
+    role = name.strip().lower().replace("-", "_")
+    role = _ROLE_SYNONYMS.get(role, role)
+    if role not in ROLES:
+        hint = did_you_mean(role, ROLES) or f" The roles are {', '.join(ROLES)}."
+        raise AuditError(f'--column has no role "{name}".{hint}')
+    return role

@@ -1,0 +1,148 @@
+"""JSON Lines, and the shapes in which a JSON document holds rows."""
+
+import json
+import re
+from collections.abc import Collection, Iterator
+from itertools import islice
+from typing import Any
+
+from scoreaudit.errors import AuditError
+from scoreaudit.limits import MAX_LINE_BYTES
+from scoreaudit.readers.log import Skipped
+from scoreaudit.readers.tables.cells import cell_text, parse_json, plain
+from scoreaudit.readers.tables.grid import fill_from_grid
+from scoreaudit.readers.tables.names import ranked, recognised
+from scoreaudit.readers.tables.objects import fill_from_objects, unwrapped
+from scoreaudit.readers.tables.table import NotATable, Row, Table, stacked
+
+_COMMENT = re.compile(r"^[ \t]*(?://|#).*", re.MULTILINE)
+_START = re.compile(r"(?:\s*(?://|#).*\n)*+\s*(?:\{\s*[\"'}/]|\[\s*[\[{\]/]|\[\s*\".*\",?\s*\])")
+_STRING_OR_LAST_COMMA = re.compile(r'("(?:[^"\\]++|\\.)*+")|,(?=\s*[\]}])')
+_GAP = re.compile(r"[\s,]*")
+_SEARCHED_DEPTH = 3
+
+Parts = dict[str, list[Any]]
+
+
+def looks_like_json(text: str) -> bool:
+    return _START.match(text[:4096]) is not None
+
+
+def read_json(text: str, name: str, wanted: Collection[str]) -> Table:
+    text = _COMMENT.sub("", text if "\n" in text else text.replace("\r", "\n"))
+    try:
+        document = _document(text)
+    except ValueError as error:
+        if table := _read_lines(text, name):
+            return table
+        raise AuditError(f"{name}: this is not valid JSON: {error}.") from None
+    if isinstance(document, list):
+        return _from_list(document, name, wanted)
+    parts = max(_shapes(document, 0), key=_promise, default=None)
+    if not parts:
+        raise NotATable(f"{name}: this JSON holds no rows.")
+    table = stacked({key: _from_list(rows, name, wanted) for key, rows in parts.items()}, "part")
+    _inherit_model(table, document)
+    return table
+
+
+def _document(text: str) -> Any:
+    try:
+        return parse_json(text)
+    except json.JSONDecodeError as error:
+        if error.msg == "Extra data" and text.lstrip().split("\n", 1)[0].strip() == "{":
+            return _series(text)
+        if error.msg == "Extra data":
+            raise
+        return parse_json(_STRING_OR_LAST_COMMA.sub(r"\1", text))
+
+
+def _series(text: str) -> list[Any]:
+    """Indented objects, one after another."""
+    decoder, values, at = json.JSONDecoder(strict=False), [], 0
+    while (gap := _GAP.match(text, at)) and gap.end() < len(text):
+        try:
+            value, at = decoder.raw_decode(text, gap.end())
+        except RecursionError:
+            raise ValueError("nested too deeply") from None
+        values.append(plain(value))
+    return values
+
+
+def _read_lines(text: str, name: str) -> Table | None:
+    table, entries = Table(name, "JSON Lines"), []
+    # Only a line feed ends a line: JSON may hold the other breaks that Python knows.
+    for number, line in enumerate(text.split("\n"), 1):
+        if len(line) > MAX_LINE_BYTES:
+            raise AuditError(f"{name}: line {number} is over {MAX_LINE_BYTES // 2**20} MB long.")
+        if line := line.strip().removeprefix("\ufeff").removesuffix(","):
+            try:
+                entries.append((number, parse_json(line)))
+            except ValueError:
+                table.skipped.append(Skipped(number, "not valid JSON"))
+    fill_from_objects(table, entries)
+    return table if table.rows and len(table.rows) >= len(table.skipped) else None
+
+
+def _from_list(rows: list[Any], name: str, wanted: Collection[str]) -> Table:
+    table = Table(name, "JSON")
+    if rows and all(isinstance(row, list) for row in rows):
+        return fill_from_grid(table, enumerate(([*map(cell_text, row)] for row in rows), 1), wanted)
+    return fill_from_objects(table, enumerate(rows, 1))
+
+
+def _shapes(value: Any, depth: int) -> Iterator[Parts]:
+    """Every way to see rows in an object, the likeliest first."""
+    if not isinstance(value, dict) or not value or depth > _SEARCHED_DEPTH:
+        return
+    if isinstance(value.get("columns"), list) and isinstance(value.get("data"), list):
+        columns = list(map(cell_text, value["columns"]))  # pandas' "split"
+        rows = (row for row in value["data"] if isinstance(row, list))
+        yield {"": [dict(zip(columns, row, strict=False)) for row in rows]}
+    lists = {key: rows for key, rows in value.items() if _holds_objects(rows)}
+    for rows in islice(lists.values(), 20):
+        yield {key: other for key, other in lists.items() if _alike(rows[0], other[0])}
+    if all(isinstance(entry, dict) for entry in value.values()):
+        yield {"": [_with_id(key, row) for key, row in value.items()]}
+        keys = dict.fromkeys(key for column in value.values() for key in column)
+        if recognised(list(value)):
+            yield {"": [{name: cells.get(key) for name, cells in value.items()} for key in keys]}
+    if len({len(cells) if isinstance(cells, list) else -1 for cells in value.values()} | {-1}) == 2:
+        yield from _from_columns(value)
+    for entry in islice(value.values(), 20):
+        yield from _shapes(entry, depth + 1)
+    if depth == 0:
+        yield {"": [value]}
+
+
+def _from_columns(value: Row) -> Iterator[Parts]:
+    columns = {name: cells for name, cells in value.items() if isinstance(cells, list)}
+    if len(columns) > 1:
+        rows = zip(*columns.values(), strict=True)
+        yield {"": [dict(zip(columns, cells, strict=True)) for cells in rows]}
+
+
+def _holds_objects(value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and isinstance(value[0], dict)
+
+
+def _alike(one: Row, other: Row) -> bool:
+    return 2 * len(one.keys() & other.keys()) > len(one.keys() | other.keys()) or one is other
+
+
+def _with_id(key: str, row: Row) -> Row:
+    return row if ranked("id", list(row)) else {"id": key, **row}
+
+
+def _promise(parts: Parts) -> int:
+    rows = next(iter(parts.values()), [])
+    return recognised(list(unwrapped(rows[0]))) if rows else -1
+
+
+def _inherit_model(table: Table, document: Row) -> None:
+    """Scripts often name the model once, beside the list of results."""
+    named = [key for rank in ranked("model", list(document)) for key in rank]
+    if named and isinstance(document[named[0]], str) and not ranked("model", table.headers):
+        table.headers.append("model")
+        for row in table.rows:
+            row["model"] = document[named[0]]

@@ -1,0 +1,141 @@
+"""A table of questions as items."""
+
+from pathlib import Path
+
+from scoreaudit.limits import MAX_OPTIONS
+from scoreaudit.readers.log import ReadOptions, Skipped
+from scoreaudit.readers.tables.answers import gold_keys, prompt_of
+from scoreaudit.readers.tables.cells import identifier, trimmed, truth, whole_number
+from scoreaudit.readers.tables.choices import Options, listed_in, text_above
+from scoreaudit.readers.tables.columns import Columns, listed
+from scoreaudit.readers.tables.names import is_known, key, recognised
+from scoreaudit.readers.tables.table import NotATable, Row, Table
+from scoreaudit.records.attempt import message_text
+from scoreaudit.records.item import Item
+from scoreaudit.records.labels import LATIN_LABELS, position_of
+
+SPLITS = frozenset({"test", "validation", "valid", "val", "dev", "train"})
+
+
+def read_questions(table: Table, path: Path, options: ReadOptions) -> list[tuple[Item, str]]:
+    """Each row's item and split. An id, subject or split that the table lacks is empty."""
+    columns = Columns(table, path, options.columns)
+    _map(columns)
+    questions, choices = _questions_and_options(columns)
+    _check_complete(columns, any(row.texts for row in choices))
+    golds = gold_keys(columns, choices, options.index_base).letters
+    found = []
+    for n, row in enumerate(table.rows):
+        if len(choices[n].texts) > MAX_OPTIONS:
+            table.skipped.append(Skipped(table.numbers[n], f"more than {MAX_OPTIONS} options"))
+            continue
+        item = Item(
+            id=identifier(columns.cell(row, "id")),
+            suite=trimmed(columns.cell(row, "suite")),
+            subject=trimmed(columns.cell(row, "subject")),
+            question=questions[n],
+            context=trimmed(columns.cell(row, "context")) or None,
+            choices=choices[n].texts,
+            gold=golds[n],
+            few_shot=bool(truth(columns.cell(row, "few_shot"))),
+        )
+        found.append((item, trimmed(columns.cell(row, "split")).lower()))
+    _note_second_key(columns, golds)
+    return found
+
+
+def _map(columns: Columns) -> None:
+    if columns.table.headerless:
+        _map_by_place(columns)
+    for role in ("id", "suite", "subject", "question", "context", "few_shot"):
+        columns.guess(role)
+    columns.guess("split", _is_split)
+    if "question" not in columns.roles:
+        columns.guess("prompt")
+        texts = [header for header in columns.unused if key(header) in ("text", "نص")]
+        if found := columns.roles.pop("prompt", texts[:1]):
+            columns.roles["question"] = found
+    columns.guess_choices()
+    columns.guess_gold()
+    if (part := columns.table.part_column) and part in columns.unused:
+        columns.roles.setdefault("split" if columns.mostly(part, _is_split) else "subject", [part])
+
+
+def _is_split(text: str) -> bool:
+    return text.lower() in SPLITS
+
+
+def _map_by_place(columns: Columns) -> None:
+    """MMLU's order: the question, its options and the key, perhaps after a row number."""
+    free = columns.unused
+    if free and columns.mostly(free[0], lambda text: whole_number(text) is not None, share=1):
+        columns.roles.setdefault("id", [free.pop(0)])
+    if free and "question" not in columns.roles:
+        columns.roles["question"] = [free.pop(0)]
+    if free and "gold" not in columns.roles:
+        columns.roles["gold"] = [free.pop()]
+    columns.roles.setdefault("choices", free)
+
+
+def _questions_and_options(columns: Columns) -> tuple[list[str], list[Options]]:
+    questions = [_question(columns, row) for row in columns.table.rows]
+    if "choices" in columns.roles or not columns.of("gold"):
+        return questions, [columns.options(row) for row in columns.table.rows]
+    choices = [listed_in(question) for question in questions]
+    if 2 * sum(bool(row.texts) for row in choices) < len(choices):
+        return questions, [Options()] * len(choices)
+    pairs = zip(questions, choices, strict=True)
+    return [text_above(text, row) if row.texts else text for text, row in pairs], choices
+
+
+def _question(columns: Columns, row: Row) -> str:
+    prompt = prompt_of(columns.cell(row, "question"))
+    return trimmed(message_text(prompt[-1]) if isinstance(prompt, list) else prompt)
+
+
+def _check_complete(columns: Columns, has_options: bool) -> None:
+    """A missing role is a question for the user while an unused column could still fill it."""
+    roles, table = columns.roles, columns.table
+    unknown = [h for h in columns.unused if not is_known(h) and columns.values(h)]
+    lettered = [header for header in columns.unused if columns.holds_labels(header)]
+    keys = columns.of("gold")
+    missing = []
+    if "question" not in roles and (unknown or not (keys or has_options)):
+        missing.append("question")
+    keyed_by_letter = lettered or (keys and columns.holds_labels(keys))
+    if "choices" not in roles and not has_options and unknown and keyed_by_letter:
+        missing.append("choices")
+    if "gold" not in roles and (lettered or (has_options and unknown)):
+        missing.append("gold")
+    if not missing:
+        return
+    flags = " ".join(
+        f"--column {r}={'NAME,NAME,...' if r == 'choices' else 'NAME'}" for r in missing
+    )
+    cause = (
+        f"no column is named like the {' or the '.join(missing)}; "
+        f"the columns are {listed(table.headers)}. Choose with {flags}."
+    )
+    if missing == ["question"] and not recognised(table.headers) and len(table.rows) < 2:
+        raise NotATable(f"{table.name}: {cause}")
+    raise columns.ambiguous(cause, missing)
+
+
+def _note_second_key(columns: Columns, golds: list[str | None]) -> None:
+    """MMLU-Pro gives its key twice, as a letter and as an index, and they can disagree."""
+    second = next((header for header in columns.unused if key(header) == "answerindex"), None)
+    if second is None:
+        return
+    table = columns.table
+    offsets = {
+        n: index - (position_of(gold) or 0)
+        for n, (gold, text) in enumerate(zip(golds, table.texts(second), strict=True))
+        if gold in LATIN_LABELS and gold and (index := whole_number(text)) is not None
+    }
+    base = max((0, 1), key=list(offsets.values()).count)
+    if differing := [n for n, offset in offsets.items() if offset != base]:
+        names = [identifier(columns.cell(table.rows[n], "id")) or str(n + 1) for n in differing]
+        table.notes.append(
+            f"{listed([second])} disagrees with {listed(columns.roles['gold'])}, which was used, "
+            f"for {listed(names, 5)}."
+        )

@@ -1,0 +1,86 @@
+"""Excel workbooks."""
+
+import warnings
+import zipfile
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+import openpyxl
+from openpyxl.utils.escape import unescape
+
+from scoreaudit.errors import AuditError
+from scoreaudit.limits import MAX_DOCUMENT_BYTES
+from scoreaudit.readers.tables.cells import cell_text, plain
+from scoreaudit.readers.tables.grid import fill_from_grid
+from scoreaudit.readers.tables.names import recognised
+from scoreaudit.readers.tables.table import NotATable, Table, stacked
+
+Sheets = dict[str, list[list[str]]]
+
+
+def read_workbook(path: Path, name: str, wanted: Collection[str]) -> Table:
+    """The sheet that looks most like questions or answers, with any others of its layout."""
+    tables = {
+        title: fill_from_grid(Table(name, "xlsx"), enumerate(rows, 1), wanted)
+        for title, rows in _sheets(path, name).items()
+    }
+    tables = {title: table for title, table in tables.items() if table.rows}
+    if not tables:
+        return Table(name, "xlsx")
+    best = max(tables.values(), key=lambda table: (recognised(table.headers), len(table.rows)))
+    alike = {title: each for title, each in tables.items() if {*each.headers} == {*best.headers}}
+    table = stacked(alike, "sheet")
+    if others := [f'"{title}"' for title in tables if title not in alike]:
+        table.notes.append(f"Sheets with other columns were not read: {', '.join(others)}.")
+    return table
+
+
+def _sheets(path: Path, name: str) -> Sheets:
+    try:
+        _check_archive(path, name)
+        with warnings.catch_warnings(action="ignore"):  # About styles and extensions, not cells.
+            sheets = _load(path, formulas=True)
+            if any(cell[:1] == "=" for rows in sheets.values() for row in rows for cell in row):
+                _put_results(sheets, _load(path, formulas=False))
+    except (AuditError, OSError):
+        raise
+    except Exception as error:  # openpyxl lets through whatever its zip and XML parsers raise.
+        raise AuditError(f"{name}: the workbook is damaged ({type(error).__name__}).") from None
+    return sheets
+
+
+def _check_archive(path: Path, name: str) -> None:
+    with zipfile.ZipFile(path) as archive:
+        if not any(member.startswith("xl/workbook.xml") for member in archive.namelist()):
+            raise NotATable(f"{name}: this is not an .xlsx workbook. Save it as .xlsx or CSV.")
+        if sum(member.file_size for member in archive.infolist()) > MAX_DOCUMENT_BYTES:
+            raise AuditError(f"{name}: it unpacks to over {MAX_DOCUMENT_BYTES // 2**20:,} MB.")
+
+
+def _load(path: Path, *, formulas: bool) -> Sheets:
+    sheets: Sheets = {}
+    # Given a path, openpyxl would insist on its extension.
+    with path.open("rb") as stream:
+        book = openpyxl.load_workbook(stream, read_only=True, data_only=not formulas)
+        for sheet in book.worksheets:
+            if sheet.sheet_state == "visible":
+                sheet.reset_dimensions()
+                sheets[sheet.title] = [[_shown(cell) for cell in row] for row in sheet.iter_rows()]
+    return sheets
+
+
+def _put_results(sheets: Sheets, results: Sheets) -> None:
+    """A formula gives its saved result. One with none is text that a script stored carelessly."""
+    for title, rows in sheets.items():
+        for row, computed in zip(rows, results[title], strict=True):
+            row[:] = [result or cell for cell, result in zip(row, computed, strict=True)]
+
+
+def _shown(cell: Any) -> str:
+    value = cell.value
+    if isinstance(value, str):
+        return cell_text(plain(unescape(value)))
+    if type(value) in (int, float) and cell.number_format.endswith("%"):
+        return f"{value * 100:.12g}%"
+    return cell_text(value)
