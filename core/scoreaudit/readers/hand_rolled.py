@@ -36,8 +36,9 @@ def read_table_log(path: Path, options: ReadOptions, *, name: str) -> Log:
     if is_export(table.headers):
         rows = (_exported_fields(row, table.format) for row in table.rows)
         return _log("export", table, list(_attempts(table, rows, [])))
-    columns = Columns(table, path, options.columns)
-    map_results(columns, joined=options.dataset is not None)
+    joined = options.dataset is not None
+    columns = Columns(table, path, options.columns, shared=joined)
+    map_results(columns, joined=joined)
     own = {h: _OWN_FIELDS[key(h)] for h in columns.unused if key(h) in _OWN_FIELDS}
     unknown = [header for header in columns.unused if header not in own]
     rows = (

@@ -4,23 +4,20 @@ import ast
 import json
 import math
 import re
-import unicodedata
 import warnings
 from typing import Any
 
 import orjson
 
+from scoreaudit.classify.folding import fold
 from scoreaudit.limits import MAX_NESTING
 from scoreaudit.readers.tables.text import decode
 
 _WHOLE = re.compile(r"(-?\d{1,18})(?:[.,٫]0+)?")
 _BLANKS = " \t\r\n\u00a0\u200b\u200e\u200f\u061c\ufeff\x00"
-_SPELLING = str.maketrans(
-    "ىةیکھ٠١٢٣٤٥٦٧٨٩۰۱۲۳۴۵۶۷۸۹", "يهيكه01234567890123456789", "ـ\u200b\u200e\u200f\u061c\ufeff"
-)
-_MARKS = re.compile("[\u0300-\u036f\u064b-\u065f\u0670]")
+_SPELLING = str.maketrans("ىةیکھ٠١٢٣٤٥٦٧٨٩۰۱۲۳۴۵۶۷۸۹", "يهيكه01234567890123456789")
 _TRUE = "true t yes y 1 correct right pass passed ✓ ✔ ✅ نعم صح صحيح صحيحه صواب"
-_FALSE = "false f no n 0 incorrect wrong fail failed ✗ ✘ ❌ لا خطا خاطي خاطيه غلط"
+_FALSE = "false f no n 0 incorrect wrong fail failed ✗ ✘ ❌ لا خطا خاطئ خاطئه غلط"
 _TRUTHS = dict.fromkeys(_TRUE.split(), True) | dict.fromkeys(_FALSE.split(), False)
 # Python's parser needs far more memory than the text that it reads.
 _MAX_PRINTED = 2**20
@@ -51,8 +48,8 @@ def trimmed(value: Any) -> str:
 def folded(text: str) -> str:
     """Text for comparing: without case, diacritics, spelling variants or extra spaces."""
     if not text.isascii():
-        text = _MARKS.sub("", unicodedata.normalize("NFKD", text)).translate(_SPELLING)
-    return " ".join(text.casefold().split())
+        text = fold(text).translate(_SPELLING)
+    return " ".join(text.lower().split())
 
 
 def whole_number(text: str) -> int | None:

@@ -28,13 +28,21 @@ _JUDGED_ROWS = 500
 class Columns:
     """The roles of one table's columns. A role given no column is known to be absent."""
 
-    def __init__(self, table: Table, path: Path, chosen: Mapping[str, str]) -> None:
+    def __init__(
+        self, table: Table, path: Path, chosen: Mapping[str, str], *, shared: bool = False
+    ) -> None:
+        """`shared` choices serve a log and its dataset, so some name the other's columns."""
         self.table = table
         self._path = path
         self.roles: dict[str, list[str]] = {}
         for name, value in chosen.items():
             role = _role(name)
-            self.roles[role] = self._named(role, value.strip())
+            try:
+                self.roles[role] = self._named(role, value.strip())
+            except AuditError:
+                if not shared:
+                    raise
+                table.notes.append(f"--column {name}={value} names no column of {table.name}.")
 
     def of(self, role: str) -> str | None:
         return next(iter(self.roles.get(role, ())), None)

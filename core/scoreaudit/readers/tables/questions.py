@@ -19,7 +19,14 @@ SPLITS = frozenset({"test", "validation", "valid", "val", "dev", "train"})
 
 def read_questions(table: Table, path: Path, options: ReadOptions) -> list[tuple[Item, str]]:
     """Each row's item and split. An id, subject or split that the table lacks is empty."""
-    columns = Columns(table, path, options.columns)
+    joined = options.dataset is not None
+    # In a join, a role that is said to be absent, or is given by place, is the log's.
+    chosen = {
+        role: name
+        for role, name in options.columns.items()
+        if not joined or (name and not name.isdigit())
+    }
+    columns = Columns(table, path, chosen, shared=joined)
     _map(columns)
     questions, choices = _questions_and_options(columns)
     _check_complete(columns, any(row.texts for row in choices))
