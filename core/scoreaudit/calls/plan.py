@@ -9,9 +9,10 @@ from dataclasses import dataclass, field
 from scoreaudit.calls.endpoint import Endpoint
 from scoreaudit.calls.policy import Policy
 from scoreaudit.calls.progress import Progress, Summary
-from scoreaudit.calls.settings import budget_of, describe_settings
+from scoreaudit.calls.settings import budget_of, describe_settings, next_budget
 from scoreaudit.errors import AuditError
 from scoreaudit.records.attempt import MAIN, Attempt
+from scoreaudit.redaction import redact_text
 
 Store = Callable[[Attempt], object]
 
@@ -42,6 +43,10 @@ class Plan:
     @property
     def host(self) -> str | None:
         return self.endpoint.host if self.endpoint else None
+
+    @property
+    def secrets(self) -> list[str]:
+        return self.endpoint.secrets if self.endpoint else []
 
     @property
     def models(self) -> list[str]:
@@ -81,7 +86,8 @@ class Plan:
         if self.requests:
             rows.append(("Tokens", self._describe_tokens()))
         rows += [("Left out", f"{count:,}: {why}") for why, count in self.left_out.most_common()]
-        return rows + [("Note", note) for note in self.notes]
+        rows += [("Note", note) for note in self.notes]
+        return [(label, redact_text(text, self.secrets)) for label, text in rows]
 
     def send(
         self,
@@ -92,7 +98,7 @@ class Plan:
         from scoreaudit.calls.engine import send
 
         if self.endpoint is None and self.requests:
-            raise AuditError("The log does not say where it was run: pass --base-url.")
+            raise AuditError("The log names no one endpoint: pass --base-url.")
         with self.open_store() as store:
             if self.endpoint is None or not self.requests:
                 return self.before.snapshot()
@@ -111,6 +117,7 @@ class Plan:
         most = self.output_tokens
         text = f"about {self.input_tokens:,} in, "
         text += "no limit set on output" if most is None else f"at most {most:,} out"
-        if most and (cap := self.policy.budget_cap):
+        cap = self.policy.budget_cap
+        if cap and any(next_budget(budget_of(each.settings), cap) for each in self.requests):
             text += f"; a truncated item goes again with twice the budget, up to {cap:,}"
         return text

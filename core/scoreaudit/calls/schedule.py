@@ -59,8 +59,11 @@ class Schedule:
         if self.outage_since is not None:
             job = self._take_probe(retry_due)
             self._next_probe = now + self._probe_interval(now)
+        elif self._fresh and (self._streak or not retry_due):
+            # After a failure, a new request tells more about the endpoint than a retry.
+            job = self._fresh.popleft()
         else:
-            job = heapq.heappop(self._waiting)[2] if retry_due else self._fresh.popleft()
+            job = heapq.heappop(self._waiting)[2]
         if self._policy.rate_limit:
             self._not_before = now + 60 / self._policy.rate_limit
         job.tries += 1

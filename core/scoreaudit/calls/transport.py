@@ -3,18 +3,17 @@
 import asyncio
 import ipaddress
 import json
-import ssl
 import urllib.request
 from typing import Any, NamedTuple
 
 import httpx
 
+from scoreaudit.calls.direct import CONNECT_SECONDS, DirectTransport
 from scoreaudit.calls.endpoint import Endpoint
 from scoreaudit.errors import AuditError
 
 # Far above any reply. Escaped as JSON, it still fits in a line of the record file.
 MAX_REPLY_BYTES = 8 * 2**20
-_CONNECT_SECONDS = 10.0
 
 
 class Reply(NamedTuple):
@@ -32,21 +31,17 @@ class _TooLarge(Exception):
 class Transport:
     """A connection for each request in flight, since one shared pool slows down as it grows.
 
-    These are httpx's bare transports, which know nothing of redirects or cookies.
+    These are bare transports, which know nothing of redirects or cookies.
     """
 
     def __init__(self, endpoint: Endpoint) -> None:
         self._endpoint = endpoint
         self._targets: dict[str, tuple[httpx.URL, httpx.Headers]] = {}
-        self._idle: list[httpx.AsyncHTTPTransport] = []
+        self._idle: list[httpx.AsyncBaseTransport] = []
         try:
             url = httpx.URL(endpoint.base_url)
             self._proxy = _proxy_for(url)
-            # Loading the certificates takes as long as dozens of plain requests.
-            secure = url.scheme == "https"
-            self._ssl = (
-                httpx.create_ssl_context() if secure else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-            )
+            self._ssl = httpx.create_ssl_context() if url.scheme == "https" else None
             self._idle.append(self._new_client())
         except (httpx.InvalidURL, ValueError, ImportError, OSError) as error:
             raise AuditError(
@@ -76,6 +71,10 @@ class Transport:
             )
         finally:
             self._idle.append(client)
+        if error:
+            # Hanging up also tells the server to stop generating.
+            self._idle.remove(client)
+            await client.aclose()
         if response is None:
             return Reply(error=error, connected=connected)
         headers = {name: text for name, text in response.headers.items() if name != "set-cookie"}
@@ -84,9 +83,13 @@ class Transport:
     async def close(self) -> None:
         for client in self._idle:
             await client.aclose()
+        # Sockets close on the loop's next turn.
+        await asyncio.sleep(0)
 
-    def _new_client(self) -> httpx.AsyncHTTPTransport:
-        return httpx.AsyncHTTPTransport(verify=self._ssl, proxy=self._proxy)
+    def _new_client(self) -> httpx.AsyncBaseTransport:
+        if self._proxy:
+            return httpx.AsyncHTTPTransport(verify=self._ssl or True, proxy=self._proxy)
+        return DirectTransport(self._ssl)
 
     def _request(self, api: str, body: dict[str, Any]) -> httpx.Request:
         if api not in self._targets:
@@ -95,7 +98,7 @@ class Transport:
         url, headers = self._targets[api]
         # A lone surrogate goes out as the JSON escape that it came from.
         content = json.dumps(body, ensure_ascii=False).encode("utf-8", "backslashreplace")
-        timeout = {"timeout": {"connect": _CONNECT_SECONDS}}
+        timeout = {"timeout": {"connect": CONNECT_SECONDS}}
         return httpx.Request("POST", url, headers=headers, content=content, extensions=timeout)
 
 

@@ -65,8 +65,8 @@ class LoopbackServer:
         try:
             # It listens from here on, so nobody need wait for the thread to start.
             listener = socket.create_server((_HOST, self._port), backlog=1024)
-        except OSError as error:
-            raise AuditError(f"Cannot listen on port {self._port}: {error.strerror}.") from None
+        except (OSError, OverflowError) as error:
+            raise AuditError(f"Cannot listen on port {self._port}: {error}") from None
         self._port = listener.getsockname()[1]
         self._loop = asyncio.new_event_loop()
         self._closing = asyncio.Event()

@@ -3,15 +3,25 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
-from scoreaudit.benchmarks.transforms import STEPS
+from scoreaudit.benchmarks.transforms import normalise
 from scoreaudit.records.item import Item
 from scoreaudit.records.labels import position_of
 
 _WORD = re.compile(r"\w+|[-+*/=×÷<>^]")
 _OPTION_LINE = re.compile(r"^[ \t(]*(\w\u0640?)[.):][ \t]*(.*?)\s*$", re.MULTILINE)
 _KEY_WORDS = 6
+
+
+class _EvenLetters(dict[int, str]):
+    def __missing__(self, code: int) -> str:
+        self[code] = normalise(chr(code)).casefold()
+        return self[code]
+
+
+_EVEN = _EvenLetters()
 
 
 class Shown(NamedTuple):
@@ -29,10 +39,12 @@ class Question(NamedTuple):
 
 def _words(text: str) -> list[str]:
     """Words with their spelling evened out, so that a normalised prompt is still known."""
-    if not text.isascii():
-        for step in STEPS.values():
-            text = step(text)
-    return _WORD.findall(text.casefold())
+    return [even for word in text.split() for even in _even_out(word)]
+
+
+@lru_cache(maxsize=2**16)
+def _even_out(word: str) -> list[str]:
+    return _WORD.findall(word.translate(_EVEN))
 
 
 def _plain(text: str) -> str:
@@ -45,15 +57,17 @@ class Recogniser:
         for item in items:
             if words := _words(item.question):
                 self._by_opening[tuple(words[:_KEY_WORDS])].append((item, f" {' '.join(words)} "))
-        self._lengths = {len(opening) for opening in self._by_opening}
+        self._lengths: dict[str, set[int]] = defaultdict(set)
+        for opening in self._by_opening:
+            self._lengths[opening[0]].add(len(opening))
 
     def find(self, prompt: str) -> Question | None:
         words = _words(prompt)
         plain = f" {' '.join(words)} "
         listed = _listed_options(prompt)
         best, best_fit = None, (-1, False, 0)
-        for start in range(len(words)):
-            for length in self._lengths:
+        for start, word in enumerate(words):
+            for length in self._lengths.get(word, ()):
                 for item, asked in self._by_opening.get(tuple(words[start : start + length]), ()):
                     if asked not in plain:
                         continue
