@@ -1,7 +1,8 @@
-"""Unpacks gzip, Zstandard and zip, within the limits."""
+"""Unpacks gzip, Zstandard, zip and tar, within the limits."""
 
 import gzip
 import struct
+import tarfile
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -13,10 +14,8 @@ import zstandard
 
 from scoreaudit.errors import AuditError
 from scoreaudit.limits import MAX_DOCUMENT_BYTES, MAX_UNPACKED_BYTES
-from scoreaudit.readers.source import Source
+from scoreaudit.readers.source import GZIP, Source
 
-_GZIP = b"\x1f\x8b"
-_ZSTD = b"\x28\xb5\x2f\xfd"
 _ZIP_ZSTD = 93
 _LOCAL_HEADER = struct.Struct("<26xHH")
 _CHUNK = 2**20
@@ -24,6 +23,7 @@ _PACKED_SUFFIXES = (".gz", ".gzip", ".zst", ".zstd")
 # zipfile raises RuntimeError for a password, and its subclass for an unknown method.
 DAMAGE = (
     zipfile.BadZipFile,
+    tarfile.TarError,
     gzip.BadGzipFile,
     zlib.error,
     zstandard.ZstdError,
@@ -45,19 +45,15 @@ def _explained(source: Source) -> Iterator[None]:
         raise AuditError(f"{source.name}: the archive cannot be unpacked: {error}.") from None
 
 
-def is_compressed(source: Source) -> bool:
-    return source.head.startswith((_GZIP, _ZSTD))
-
-
-def open_zip(source: Source) -> zipfile.ZipFile:
+def _open_zip(source: Source) -> zipfile.ZipFile:
     with _explained(source):
         return zipfile.ZipFile(source.file)
 
 
 def member_names(source: Source) -> list[str]:
-    if not source.head.startswith(b"PK\3\4"):
+    if not source.is_zip:
         return []
-    with open_zip(source) as archive:
+    with _open_zip(source) as archive:
         return archive.namelist()
 
 
@@ -65,32 +61,45 @@ def decompress(source: Source, folder: Path) -> Source:
     """The plain file, under the name that it had before it was compressed."""
     target = folder / "plain"
     with _explained(source), source.file.open("rb") as packed:
-        if source.head.startswith(_GZIP):
+        if source.head.startswith(GZIP):
             _copy(source, gzip.GzipFile(fileobj=packed), target, MAX_UNPACKED_BYTES)
         else:
             stream = zstandard.ZstdDecompressor().stream_reader(packed, read_across_frames=True)
             _copy(source, stream, target, MAX_UNPACKED_BYTES)
-    return Source(plain_name(source.path), target)
+    return Source(_plain_name(source.path), target)
 
 
-def plain_name(path: Path) -> Path:
+def _plain_name(path: Path) -> Path:
     return path.with_suffix("") if path.suffix.lower() in _PACKED_SUFFIXES else path
 
 
 def extract(source: Source, folder: Path) -> None:
     room = MAX_UNPACKED_BYTES
-    with _explained(source), open_zip(source) as archive, source.file.open("rb") as raw:
-        for member in archive.infolist():
-            if member.is_dir() or not (parts := _safe_parts(member.filename)):
-                continue
-            target = folder.joinpath(*parts)
-            target.parent.mkdir(parents=True, exist_ok=True)
-            if member.compress_type == _ZIP_ZSTD:
-                stream = _zstd_member(raw, member, zstandard.ZstdDecompressor())
+    with _explained(source):
+        for name, stream in _tar_files(source) if source.is_tar else _zip_files(source):
+            if parts := _safe_parts(name):
+                target = folder.joinpath(*parts)
+                target.parent.mkdir(parents=True, exist_ok=True)
                 room -= _copy(source, stream, target, room)
+
+
+def _zip_files(source: Source) -> Iterator[tuple[str, _Readable]]:
+    with _open_zip(source) as archive, source.file.open("rb") as raw:
+        for member in archive.infolist():
+            if member.is_dir():
+                continue
+            if member.compress_type == _ZIP_ZSTD:
+                yield member.filename, _zstd_member(raw, member, zstandard.ZstdDecompressor())
             else:
-                with archive.open(member) as plain:
-                    room -= _copy(source, plain, target, room)
+                with archive.open(member) as stream:
+                    yield member.filename, stream
+
+
+def _tar_files(source: Source) -> Iterator[tuple[str, _Readable]]:
+    with tarfile.open(source.file, "r:") as archive:
+        for member in archive:
+            if member.isfile() and (stream := archive.extractfile(member)):
+                yield member.name, stream
 
 
 def _safe_parts(name: str) -> list[str]:
@@ -126,7 +135,7 @@ class ZipReader:
 
     def __init__(self, source: Source) -> None:
         self._name = source.name
-        self._archive = open_zip(source)
+        self._archive = _open_zip(source)
         self._raw = source.file.open("rb")
         self._decompressor = zstandard.ZstdDecompressor()
         self._room = MAX_UNPACKED_BYTES

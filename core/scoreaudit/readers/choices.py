@@ -23,9 +23,10 @@ def shown_options(attempt: Attempt) -> tuple[tuple[str, ...], tuple[str, ...]]:
 
 def are_labels(choices: Sequence[str]) -> bool:
     """Whether the "choices" are only A, B, C or 1, 2, 3, with their texts left to the prompt."""
-    return all(
-        position_of(choice) == n or choice.strip() == str(n + 1) for n, choice in enumerate(choices)
-    )
+    bare = [choice.strip() for choice in choices]
+    numbers = [str(n) for n in range(len(bare) + 1)]
+    is_lettered = all(position_of(choice) == n for n, choice in enumerate(bare))
+    return is_lettered or bare in (numbers[1:], numbers[:-1])
 
 
 def option_texts(attempt: Attempt, choices: Sequence[str]) -> list[str]:

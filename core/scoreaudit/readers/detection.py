@@ -20,7 +20,7 @@ def _records_have(source: Source, *keys: str) -> bool:
 
 
 def _is_inspect(source: Source) -> bool:
-    if source.head.startswith(b"PK"):
+    if source.is_zip:
         from scoreaudit.readers.archives import member_names
 
         return not {"header.json", "_journal/start.json"}.isdisjoint(member_names(source))
@@ -28,7 +28,7 @@ def _is_inspect(source: Source) -> bool:
 
 
 def _is_lighteval(source: Source) -> bool:
-    if source.head.startswith(b"PAR1"):
+    if source.is_parquet:
         from scoreaudit.readers.lighteval import column_names
 
         columns = column_names(source)

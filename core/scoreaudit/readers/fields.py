@@ -24,7 +24,26 @@ _OUR_NAMES = {
     "reasoning_effort": "reasoning",
 }
 _SETTINGS = frozenset(
-    ["temperature", "max_tokens", "reasoning", "reasoning_tokens", "stop", "top_p", "top_k", "min_p", "seed", "do_sample", "frequency_penalty", "presence_penalty", "repetition_penalty", "logit_bias", "response_format", "thinking", "extra_body", "chat_template_kwargs"]
+    [
+        "temperature",
+        "max_tokens",
+        "reasoning",
+        "reasoning_tokens",
+        "stop",
+        "top_p",
+        "top_k",
+        "min_p",
+        "seed",
+        "do_sample",
+        "frequency_penalty",
+        "presence_penalty",
+        "repetition_penalty",
+        "logit_bias",
+        "response_format",
+        "thinking",
+        "extra_body",
+        "chat_template_kwargs",
+    ]
 )
 _SHORT_TEXT = 200
 
@@ -142,6 +161,8 @@ def settings_from(*layers: object) -> Json | None:
                 settings[name] = value
     if isinstance(effort := dig(settings, "reasoning", "effort"), str):
         settings["reasoning"] = effort
+    elif as_object(settings.get("reasoning")).keys() == {"summary"}:
+        del settings["reasoning"]
     if "stop" in settings:
         settings["stop"] = as_list(settings["stop"])
     return settings or None
@@ -165,6 +186,14 @@ def subject_in(row: Mapping[str, Any]) -> str:
     named = {key.casefold(): value for key, value in row.items() if isinstance(value, str)}
     names = ("subject", "category", "subdomain", "topic", "subset", "domain")
     return next((named[name] for name in names if named.get(name)), "")
+
+
+def shared_start(texts: list[str]) -> str:
+    """The whole words that all the texts begin with."""
+    first, last = min(texts), max(texts)
+    pairs = enumerate(zip(first, last, strict=False))
+    length = next((n for n, (one, other) in pairs if one != other), len(first))
+    return first[:length].rpartition(" ")[0]
 
 
 def run_label(*parts: object) -> str:

@@ -9,7 +9,23 @@ from scoreaudit.readers.detection import harness_of
 from scoreaudit.readers.source import Source
 
 _LOG_SUFFIXES = frozenset(
-    [".jsonl", ".ndjson", ".json", ".eval", ".csv", ".tsv", ".xlsx", ".xlsm", ".parquet", ".zip", ".gz", ".zst", ".zstd"]
+    [
+        ".jsonl",
+        ".ndjson",
+        ".json",
+        ".eval",
+        ".csv",
+        ".tsv",
+        ".xlsx",
+        ".xlsm",
+        ".parquet",
+        ".zip",
+        ".tar",
+        ".tgz",
+        ".gz",
+        ".zst",
+        ".zstd",
+    ]
 )
 _NO_LOG_FOLDERS = frozenset({"__MACOSX", "__pycache__", "node_modules"})
 _NO_LOG_FILES = frozenset({"logs.json", "listing.json", "eval-set.json", "package.json"})

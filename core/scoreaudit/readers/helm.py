@@ -20,7 +20,11 @@ _BOOKKEEPING = re.compile(
     r"|predicted_index|perplexity|bits_per_byte"
 )
 _FINISH_REASONS = {"endoftext": "stop", "unknown": None}
-_NOT_VARIANTS = ("model", "model_deployment", "groups", "method", "subject", "data_augmentation")
+# The arguments in a run's name that say how it was asked. The others say what was asked.
+_PROTOCOL_ARGUMENT = re.compile(
+    r"model|groups|method|data_augmentation|eval_split|temperature|stop|prompt|use_|max_|num_"
+    r"|increase_|.*instructions"
+)
 
 # An instance's id, its training trial and its perturbation.
 _Key = tuple[str, int, str]
@@ -81,23 +85,15 @@ def _instance_scores(entries: object) -> dict[_Key, Scores]:
 def _shared_fields(folder: Path, run_spec: Json, adapter: Json) -> Json:
     suite, _, listed = str(run_spec.get("name") or folder.name).partition(":")
     named = dict(pair.split("=", 1) for pair in listed.split(",") if "=" in pair)
-    scenario = as_object(dig(run_spec, "scenario_spec", "args")) if run_spec else None
-    if scenario is None:
-        scenario = {k: v for k, v in named.items() if k == "subject" or k not in _NOT_VARIANTS}
-    subject = ",".join(str(value) for value in scenario.values()) or named.get("subject") or suite
-    variants = [
-        f"{name}={value}"
-        for name, value in named.items()
-        if name not in scenario and name not in _NOT_VARIANTS and value not in scenario.values()
-    ]
+    subject = ",".join(value for name, value in named.items() if not _PROTOCOL_ARGUMENT.match(name))
     method = str(adapter.get("method") or "")
     model = as_text(adapter.get("model"))
     release = folder.parent.name if folder.parent.parent.name == "runs" else ""
     return {
         "suite": suite,
-        "subject": subject,
+        "subject": subject or suite,
         "model": model,
-        "run": fields.run_label(model, release, "separate" in method and method, *variants),
+        "run": fields.run_label(model, release, "separate" in method and method),
     }
 
 

@@ -28,7 +28,7 @@ _PROVIDER = re.compile(r"openai-api/[^/]+/|[^/]+/(?:(?:azure|bedrock|vertex)/)?"
 
 def read(source: Source, options: ReadOptions) -> Log:
     log = Log("inspect", [])
-    if source.head.startswith(b"PK"):
+    if source.is_zip:
         entries = _archive_entries(source, log)
         header = next(entries)
     else:
@@ -133,7 +133,7 @@ def _attempts(sample: Json, header: Json, template: Attempt) -> list[Attempt]:
         prompt=transcript.prompt(),
     )
     _set_item(item, sample)
-    attempts = []
+    attempts: list[Attempt] = []
     for retry in [*objects(sample.get("error_retries")), None]:
         attempt = msgspec.structs.replace(
             item,

@@ -91,7 +91,7 @@ def read(source: Source, options: ReadOptions) -> Log:
 
 
 def _records(source: Source, log: Log) -> list[Json]:
-    if not source.head.startswith(b"PAR1"):
+    if not source.is_parquet:
         return [record for _, record in source.records(log.skipped)]
     import pyarrow
     import pyarrow.parquet

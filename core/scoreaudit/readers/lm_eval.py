@@ -1,6 +1,5 @@
 """lm-evaluation-harness: the samples that `--log_samples` writes, one file a task."""
 
-import os
 import re
 from collections import Counter
 from dataclasses import dataclass, field
@@ -18,7 +17,19 @@ from scoreaudit.records.item import Item
 
 _FILE_NAME = re.compile(r"samples_(.+)_(\d{4}-\d\d-\d\dT[\d.:-]*\d)")
 _NOT_METRICS = frozenset(
-    ["doc_id", "doc", "target", "arguments", "resps", "filtered_resps", "filter", "metrics", "doc_hash", "prompt_hash", "target_hash"]
+    [
+        "doc_id",
+        "doc",
+        "target",
+        "arguments",
+        "resps",
+        "filtered_resps",
+        "filter",
+        "metrics",
+        "doc_hash",
+        "prompt_hash",
+        "target_hash",
+    ]
 )
 _NO_ANSWER = "[invalid]"
 
@@ -110,7 +121,9 @@ def _shared_fields(source: Source, task: _Task) -> Json:
     )
     folder = source.path.absolute().parent.name
     # The folder is named after the model, unless the files were moved.
-    name = "/".join((model or folder.replace("__", "/")).split("/")[-2:])
+    name = model or folder.replace("__", "/")
+    if name.startswith(("/", ".")):
+        name = name.rstrip("/").rpartition("/")[2]
     return {
         "model": model or None,
         "run": fields.run_label(name, task.stamp),
@@ -197,11 +210,10 @@ def _set_scored(
 
     if len(set(contexts)) > 1 and len(set(endings)) == 1:
         # The options are in the contexts, as in Winogrande, and the target is their one ending.
-        attempt.prompt = os.path.commonprefix(contexts).rpartition(" ")[0]
-        texts = [context[len(attempt.prompt) :] + endings[0] for context in contexts]
+        attempt.prompt = start = fields.shared_start(contexts)
+        ending = f" {endings[0]}" if endings[0][:1].isalnum() else endings[0]
+        texts = [context[len(start) :] + ending for context in contexts]
         options, target = contexts, None
-        if endings[0][:1].isalnum():
-            texts = [f"{context[len(attempt.prompt) :]} {endings[0]}" for context in contexts]
     else:
         delimiter = str(task.config.get("target_delimiter", " "))
         texts = options = [ending.removeprefix(delimiter) for ending in endings]

@@ -24,7 +24,7 @@ def read_packed(source: Source, options: ReadOptions, depth: int) -> Log:
 def _unpacked_logs(source: Source, options: ReadOptions, depth: int) -> Iterator[Log]:
     """The unpacked files last for as long as their attempts are being read."""
     with TemporaryDirectory(prefix="scoreaudit-", ignore_cleanup_errors=True) as scratch:
-        if archives.is_compressed(source):
+        if source.is_compressed:
             yield read_source(archives.decompress(source, Path(scratch)), options, depth)
             return
         # Some formats take the model's name from their folder's.

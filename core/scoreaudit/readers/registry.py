@@ -10,7 +10,6 @@ from scoreaudit.readers.detection import harness_of, holds_own_records
 from scoreaudit.readers.log import Log, ReadOptions
 from scoreaudit.readers.source import Source
 
-_PACKED = (b"\x1f\x8b", b"\x28\xb5\x2f\xfd", b"PK\3\4")
 _LFS_POINTER = b"version https://git-lfs"
 
 
@@ -18,7 +17,7 @@ def is_record_file(path: Path) -> bool:
     """Whether the file is plain UTF-8 JSON Lines in our own format, to be indexed in place."""
     source = Source(path)
     with _readable(path):
-        if source.is_wide or source.head.startswith(_PACKED) or not _is_utf8(source.head):
+        if source.is_wide or source.is_packed or not _is_utf8(source.head):
             return False
         return holds_own_records(source)
 
@@ -37,14 +36,14 @@ def find_logs(folder: Path) -> list[Path]:
 
 def read_source(source: Source, options: ReadOptions, depth: int = 0) -> Log:
     """`depth` counts the archives that the source was found in."""
-    if not source.head.strip():
+    if not source.head:
         raise AuditError(f"{source.name}: the file is empty.")
     if source.head.startswith(_LFS_POINTER):
         raise AuditError(f"{source.name}: this is a Git LFS pointer. `git lfs pull` gets the file.")
     if harness := harness_of(source):
         log: Log = import_module(f"scoreaudit.readers.{harness}").read(source, options)
         return log
-    if source.head.startswith(_PACKED) and not _is_workbook(source):
+    if source.is_packed and not _is_workbook(source):
         from scoreaudit.readers.packed import read_packed
 
         return read_packed(source, options, depth)

@@ -3,6 +3,7 @@
 import codecs
 import io
 import json
+import re
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
@@ -17,8 +18,12 @@ from scoreaudit.readers.log import Skipped
 
 Json = dict[str, Any]
 
+GZIP = b"\x1f\x8b"
+_ZSTD = b"\x28\xb5\x2f\xfd"
 _HEAD_BYTES = 4096
 _FIRST_LINES = 30
+# An indented object or any list, as against a stray first line such as "[INFO] starting".
+_DOCUMENT_START = re.compile(rb'\{$|\[\s*($|[{"])')
 
 
 def parse_json(raw: bytes) -> Any:
@@ -60,13 +65,31 @@ class Source:
         self.path = path
         self.file = file or path
         self.name = path.name
-        # Why a file that starts as a JSON document is none.
-        self.fault: str | None = None
 
     @cached_property
     def head(self) -> bytes:
         with self.file.open("rb") as stream:
             return stream.read(_HEAD_BYTES)
+
+    @property
+    def is_compressed(self) -> bool:
+        return self.head.startswith((GZIP, _ZSTD))
+
+    @property
+    def is_zip(self) -> bool:
+        return self.head.startswith(b"PK\3\4")
+
+    @property
+    def is_tar(self) -> bool:
+        return self.head[257:263] in (b"ustar\0", b"ustar ") and b"\0" in self.head[:100]
+
+    @property
+    def is_parquet(self) -> bool:
+        return self.head.startswith(b"PAR1")
+
+    @property
+    def is_packed(self) -> bool:
+        return self.is_compressed or self.is_zip or self.is_tar
 
     @property
     def is_wide(self) -> bool:
@@ -77,7 +100,7 @@ class Source:
     def first_objects(self) -> list[Json]:
         """The objects on the first lines of JSON Lines. Empty for any other kind of file."""
         lines = [line for _, line in islice(self.lines(), _FIRST_LINES)]
-        if not lines or lines[0] == b"{" or lines[0].startswith(b"["):
+        if not lines or _DOCUMENT_START.match(lines[0]):
             return []
         whole = (line for line in lines if line.startswith(b"{") and line.endswith(b"}"))
         return [value for value in map(parse_object, whole) if value is not None]
@@ -93,8 +116,7 @@ class Source:
         data = self._whole().removeprefix(codecs.BOM_UTF8)
         try:
             return parse_json(data)
-        except ValueError as error:
-            self.fault = str(error)
+        except ValueError:
             return _values_in_series(_text(data))
 
     @property
@@ -138,7 +160,7 @@ class Source:
                     yield number, line
 
     def _open(self) -> BinaryIO:
-        if self.head.startswith((b"PK\3\4", b"PAR1")):
+        if self.is_packed or self.is_parquet:
             return io.BytesIO()
         return io.BytesIO(self._narrowed) if self.is_wide else self.file.open("rb")
 
