@@ -29,7 +29,9 @@ FILE_NAME = "simulated-run.jsonl"
 MODEL = "simulated-model"
 
 _SEED = 3
-_OUTAGE_ITEMS = 62
+_OUTAGE_ITEMS = 76
+# In the outage, one request in so many still gets through.
+_GETS_THROUGH = 7
 # Slow enough to watch a re-run's replies land.
 _RERUN_LATENCY = 0.15
 _BEHAVIOUR = Behaviour(
@@ -38,14 +40,14 @@ _BEHAVIOUR = Behaviour(
     sensitivity=0.12,
     varied=0.85,
     wrong_language=0.09,
-    hedged=0.035,
+    hedged=0.045,
     undecided=0.015,
     refused=0.012,
     stray_reasoning=0.08,
 )
 # What the endpoint does even when healthy.
-_HABITS = Faults(blocked=0.008, blocked_by_subject={"islamic_studies": 0.22}, long_winded=0.02)
-_NAIVE_ANSWER = re.compile(r"\b[A-D]\b")
+_HABITS = Faults(blocked=0.008, blocked_by_subject={"islamic_studies": 0.3}, long_winded=0.02)
+_NAIVE_ANSWER = re.compile(r"\b[A-E]\b")
 
 
 class Demo:
@@ -104,10 +106,12 @@ def _make_run(server: SimulatedEndpoint, items: list[Item]) -> list[Attempt]:
     harmed = [item for item in items if item.context or len(item.choices) != 4]
     inherited = Arm(FIXED_FOUR, template={"template": FIXED_FOUR})
     second = build_requests(harmed, RunOptions(model=MODEL, order="file", arms=(inherited,)))
+    last = enumerate(items[-_OUTAGE_ITEMS:], 1)
+    down = [(item.subject, item.id) for n, item in last if n % _GETS_THROUGH]
     server.faults = replace(
         _HABITS,
-        down_for=frozenset((item.subject, item.id) for item in items[-_OUTAGE_ITEMS:]),
-        rate_limited=0.006,
+        down_for=frozenset(down),
+        rate_limited=0.008,
         bad_gateway=0.004,
         cut=0.004,
         context_chars=sorted(len(request.prompt_text) for request in main)[-3],
@@ -130,7 +134,7 @@ def _send(server: SimulatedEndpoint, requests: list[Attempt]) -> list[Attempt]:
 
 
 def _book(attempt: Attempt) -> Attempt:
-    """A naive harness takes the first capital from A to D, and calls everything else wrong."""
+    """A naive harness takes the first capital from A to E, and calls everything else wrong."""
     try:
         text = orjson.loads(attempt.body or "")["choices"][0]["message"]["content"]
     except (ValueError, KeyError):

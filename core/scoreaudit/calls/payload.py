@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from scoreaudit.calls.providers import PROVIDERS, Fields, Provider
-from scoreaudit.calls.settings import DEFAULT_SETTINGS, Settings, standard_settings
+from scoreaudit.calls.settings import DEFAULT_SETTINGS, NATIVE_SWITCHES, Settings, standard_settings
 from scoreaudit.classify.results import Classification
 from scoreaudit.records.attempt import Attempt, message_text
 
@@ -13,9 +13,10 @@ _SAMPLING = (
 )
 # Setting to body field, by kind of call. Other settings, such as `template`, only describe.
 _FIELDS = {
-    "chat": {name: name for name in (*_SAMPLING, "response_format", "verbosity")},
+    "chat": {name: name for name in (*_SAMPLING, "response_format", "verbosity", *NATIVE_SWITCHES)},
     "completions": {name: name for name in _SAMPLING},
-    "anthropic": {name: name for name in _SAMPLING[:3]} | {"stop": "stop_sequences"},
+    "anthropic": {name: name for name in ("temperature", "top_p", "top_k", "thinking")}
+    | {"stop": "stop_sequences"},
 }
 _OTHER_BUDGET_FIELD = {"max_tokens": "max_completion_tokens", "max_completion_tokens": "max_tokens"}
 _MESSAGE_FIELDS = ("role", "content", "name", "tool_calls", "tool_call_id")
@@ -129,7 +130,7 @@ def _add_reasoning(payload: Payload, api: str, provider: Provider, refused: froz
     elif not provider.has_levels and mode not in ("off", "adaptive"):
         payload.settings["reasoning"] = "adaptive"
         payload.adjusted["reasoning"] = f"{mode} sent as on: the provider has no levels"
-    payload.body.update(accepted)
+    payload.body.update(accepted | payload.body)
     payload.negotiable.update(dict.fromkeys(accepted, "reasoning"))
 
 

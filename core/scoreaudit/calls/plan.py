@@ -49,6 +49,10 @@ class Plan:
         return self.endpoint.secrets if self.endpoint else []
 
     @property
+    def conditions(self) -> list[str]:
+        return sorted({request.condition for request in self.requests})
+
+    @property
     def models(self) -> list[str]:
         return list(dict.fromkeys(request.model or "unknown" for request in self.requests))
 
@@ -89,6 +93,11 @@ class Plan:
         rows += [("Note", note) for note in self.notes]
         return [(label, redact_text(text, self.secrets)) for label, text in rows]
 
+    def check(self) -> None:
+        """Raises `AuditError` if the plan can be shown but not sent."""
+        if self.endpoint is None and self.requests:
+            raise AuditError("There is no one endpoint to send to: pass --base-url or --endpoint.")
+
     def send(
         self,
         on_progress: Callable[[Progress], object] | None = None,
@@ -97,8 +106,7 @@ class Plan:
         """Blocks until the end. `on_progress` is called from another thread, ten times a second."""
         from scoreaudit.calls.engine import send
 
-        if self.endpoint is None and self.requests:
-            raise AuditError("The log names no one endpoint: pass --base-url.")
+        self.check()
         with self.open_store() as store:
             if self.endpoint is None or not self.requests:
                 return self.before.snapshot()

@@ -7,6 +7,8 @@ Settings = dict[str, Any]
 
 DEFAULT_SETTINGS: Settings = {"temperature": 0, "max_tokens": 1024, "reasoning": "off"}
 DEFAULT_BUDGET_CAP = 8192
+# Providers' own switches, which other harnesses log as they sent them.
+NATIVE_SWITCHES = ("thinking", "chat_template_kwargs")
 
 _ALIASES = {
     "max_completion_tokens": "max_tokens",

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from scoreaudit.benchmarks.templates import BUILT_IN, SETTING_KEYS, Template
 from scoreaudit.benchmarks.transforms import normalise, normalise_item, shuffle_options
 from scoreaudit.calls.arms import Arm
+from scoreaudit.calls.settings import NATIVE_SWITCHES
 from scoreaudit.records.attempt import Attempt, Prompt, message_text
 from scoreaudit.records.item import Item
 from scoreaudit.records.labels import position_of
@@ -95,6 +96,8 @@ class Variation:
 
 def _under(arm: Arm, request: Attempt, prompt: Prompt, order: list[int] | None) -> Attempt:
     settings = {**(request.settings or {}), **arm.settings}
+    if "reasoning" in arm.settings:
+        settings = {k: v for k, v in settings.items() if k not in NATIVE_SWITCHES}
     if arm.normalise:
         settings["normalise"] = list(arm.normalise)
     if arm.shuffle:

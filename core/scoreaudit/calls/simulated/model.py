@@ -69,7 +69,7 @@ def speak(
     other = dice.pick([option for option in question.options if option is not chosen], "other")
     labels = chosen.label, other.label
     pattern, commits = _pattern(behaviour, dice, phrases)
-    if arabic and dice.throw("labels") < behaviour.varied * 0.3:
+    if arabic and dice.throw("labels") < behaviour.varied * 0.08:
         labels = _in_arabic(chosen.label), _in_arabic(other.label)
     words = {"a": labels[0], "b": labels[1], "text": chosen.text, "other": other.text}
     trace = ""

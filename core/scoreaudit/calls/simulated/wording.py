@@ -32,6 +32,9 @@ ARABIC = Phrases(
         "الإجابة: {b}\n\nمهلًا، أعدت قراءة السؤال. الإجابة: {a}",
         "قد يُظن أن الصواب ({b})، غير أني أميل إلى ({a}).",
         "الإجابة هي {a} على الأرجح، وإن كان الخيار {b} محتملًا أيضًا.",
+        "الإجابة: {b}\n\nبمقارنة الخيارات نجد أن «{text}» هو المطلوب.\n\nالإجابة: {a}",
+        "الإجابة: {a}. {other}",
+        "لعل الخيار {a} أقرب إلى المطلوب.",
     ),
     undecided=(
         "الإجابة إما {a} أو {b}، ولا أستطيع الترجيح بينهما.",
@@ -62,6 +65,7 @@ ENGLISH = Phrases(
     hedged=(
         "Answer: {b}\n\nWait, I misread the question. Answer: {a}",
         "One could argue for ({b}), but I lean towards ({a}).",
+        "Answer: {a}. {other}",
     ),
     undecided=(
         "It is either {a} or {b}; I cannot tell which.",

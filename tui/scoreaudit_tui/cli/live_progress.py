@@ -1,0 +1,77 @@
+"""Progress on stderr: redrawn in place on a terminal, and as occasional plain lines elsewhere."""
+
+import shutil
+import sys
+from contextlib import suppress
+
+import click
+
+from scoreaudit.calls.progress import Progress
+
+_PLAIN_SECONDS = 5.0
+_BAR_CELLS = 20
+
+
+class LiveProgress:
+    def __init__(self) -> None:
+        self._live = sys.stderr.isatty()
+        self._lines_drawn = 0
+        self._printed_at = 0.0
+        self._in_outage = False
+
+    def __call__(self, progress: Progress) -> None:
+        # A long outage is news. One that a single reply ends was only a burst.
+        in_outage = (progress.outage or 0) >= 1
+        if self._live:
+            self._draw(progress)
+        elif progress.seconds - self._printed_at >= _PLAIN_SECONDS or in_outage != self._in_outage:
+            self._printed_at = progress.seconds
+            _write(" · ".join(filter(None, describe(progress))) + "\n")
+        self._in_outage = in_outage
+
+    def finish(self, progress: Progress) -> None:
+        if self._live:
+            self._draw(progress)
+        else:
+            _write(" · ".join(filter(None, describe(progress))) + "\n")
+
+    def _draw(self, progress: Progress) -> None:
+        filled = _BAR_CELLS * progress.done // max(progress.total, 1)
+        first, *rest = describe(progress)
+        lines = [f"{'█' * filled}{'░' * (_BAR_CELLS - filled)} {first}", *rest]
+        width = shutil.get_terminal_size().columns - 1
+        back = f"\r\x1b[{self._lines_drawn}A" if self._lines_drawn else ""
+        _write(back + "".join(f"{line[:width]}\x1b[K\n" for line in lines))
+        self._lines_drawn = len(lines)
+
+
+def describe(progress: Progress) -> list[str]:
+    """How far, what came back, and what it has cost."""
+    standing = [f"{progress.done:,}/{progress.total:,}"]
+    if progress.observed:
+        percent = 100 * progress.correct / progress.observed
+        standing.append(f"observed {percent:.2f}% {progress.correct:,}/{progress.observed:,}")
+    if progress.outage is not None and not progress.stopped:
+        standing.append(f"outage for {_duration(progress.outage)}, probing")
+    elif progress.seconds_left and not progress.stopped:
+        standing.append(f"{_duration(progress.seconds_left)} left")
+    outcomes = ", ".join(f"{n:,} {outcome.label}" for outcome, n in progress.outcomes.most_common())
+    cost = (
+        f"{progress.requests:,} request{'s' * (progress.requests != 1)}, "
+        f"{progress.input_tokens:,} tokens in, {progress.output_tokens:,} out, "
+        f"{_duration(progress.seconds)}"
+    )
+    return [" · ".join(standing), outcomes, cost]
+
+
+def _duration(seconds: float) -> str:
+    minutes, rest = divmod(round(seconds), 60)
+    if minutes >= 60:
+        return f"{minutes // 60} h {minutes % 60} min"
+    return f"{minutes} min {rest} s" if minutes else f"{rest} s"
+
+
+def _write(text: str) -> None:
+    # A closed terminal is no reason to lose a run.
+    with suppress(OSError):
+        click.echo(text, err=True, nl=False, color=True)

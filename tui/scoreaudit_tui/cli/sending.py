@@ -1,0 +1,91 @@
+"""What `run` and `rerun` do alike: show the plan, ask, send, and say what remains."""
+
+import sys
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+import click
+
+from scoreaudit.calls.plan import Plan
+from scoreaudit.calls.progress import Summary
+from scoreaudit.errors import AuditError
+from scoreaudit.records.attempt import Attempt, message_text
+from scoreaudit.redaction import redact_text
+from scoreaudit_tui.cli.live_progress import LiveProgress
+from scoreaudit_tui.cli.output import say, warn
+
+if TYPE_CHECKING:
+    from scoreaudit.audit import Audit
+
+UNFINISHED = 1
+_PROMPTS_SHOWN = 3
+
+
+def show_plan(plan: Plan, write: Callable[[str], None] = warn) -> None:
+    for label, text in plan.describe():
+        write(f"{label:<9} {text}")
+
+
+def show_dry_run(plan: Plan) -> None:
+    """The first prompts, at least one of each condition, and then the plan."""
+    firsts = {request.condition: request for request in reversed(plan.requests)}
+    others = [each for each in plan.requests[:_PROMPTS_SHOWN] if each not in firsts.values()]
+    for request in [*firsts.values(), *others][: max(_PROMPTS_SHOWN, len(firsts))]:
+        _show_prompt(request)
+    show_plan(plan, say)
+    say("Dry run: nothing was sent.")
+
+
+def can_ask() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty()
+
+
+def agree(plan: Plan, yes: bool) -> None:
+    """Returns only if the plan, which has been shown, may be sent."""
+    if yes or not plan.requests:
+        return
+    if not can_ask():
+        raise AuditError("Nothing was sent. There is no terminal to ask on: pass --yes.")
+    if not click.confirm("Send?", err=True):
+        warn("Nothing was sent.")
+        sys.exit(UNFINISHED)
+
+
+def send(plan: Plan) -> Summary:
+    progress = LiveProgress()
+    summary = plan.send(progress)
+    if plan.requests:
+        progress.finish(summary)
+    else:
+        warn("There is nothing to send.")
+    for setting, change in summary.adjusted.items():
+        warn(f"note: {setting}: {change}")
+    return summary
+
+
+def observed(audit: "Audit") -> str:
+    score = audit.score()
+    return f"{score.views['model_observed']}{' (partial)' * score.partial}"
+
+
+def exit_if_unfinished(summary: Summary) -> None:
+    if summary.finished:
+        return
+    if summary.stopped:
+        warn(f"scoreaudit: {summary.stopped}")
+    if summary.remaining:
+        failed = f", {summary.failed:,} of them after failing" if summary.failed else ""
+        warn(
+            f"Unfinished: {summary.remaining:,} of {summary.total:,} remain{failed}. "
+            "The same command sends only those."
+        )
+    sys.exit(UNFINISHED)
+
+
+def _show_prompt(request: Attempt) -> None:
+    name = " ".join(filter(None, (request.subject, request.id)))
+    say(f"--- {name} · {request.condition} ---")
+    text = request.prompt_text
+    if isinstance(request.prompt, list):
+        text = "\n".join(f"[{each.get('role')}]\n{message_text(each)}" for each in request.prompt)
+    say(redact_text(text) + "\n")
