@@ -1,6 +1,7 @@
 """The options that a prompt lists."""
 
 import re
+from itertools import pairwise
 from typing import NamedTuple
 
 from scoreaudit.records.labels import ARABIC_LABELS, LATIN_LABELS
@@ -113,7 +114,7 @@ def _labels(found: _List) -> tuple[str, ...]:
 def _line_texts(entries: list[re.Match[str]], text: str) -> tuple[str, ...]:
     texts = [
         text[entry.start(2) : following.start()].strip(_TRIM)
-        for entry, following in zip(entries, entries[1:], strict=False)
+        for entry, following in pairwise(entries)
     ]
     last = entries[-1][2]
     if any("\n" in each for each in texts) or not last.strip():
@@ -124,7 +125,7 @@ def _line_texts(entries: list[re.Match[str]], text: str) -> tuple[str, ...]:
 def _inline_texts(entries: list[re.Match[str]], text: str) -> tuple[str, ...]:
     texts = [
         text[entry.end() : following.start()].strip(_TRIM + ",،;؛|")
-        for entry, following in zip(entries, entries[1:], strict=False)
+        for entry, following in pairwise(entries)
     ]
     return (*texts, _before_instruction(text[entries[-1].end() :].partition("\n")[0]))
 

@@ -7,6 +7,9 @@ import msgspec
 from scoreaudit.classify.extraction.lexicon import Lexicon
 from scoreaudit.classify.extraction.normalise import Folded
 
+# In characters. A reply this short has little room for mentions in passing.
+SHORT_REPLY = 200
+
 
 class Form(IntEnum):
     """How an option is named."""
@@ -25,14 +28,15 @@ class Weight(IntEnum):
     NOISE = 1  # a letter or number that names nothing
     LISTED = 2  # one entry of a walk through the options
     PASSING = 3  # "one might think B"
-    NAMED = 4  # "option B concerns ..."
-    SUPPOSED = 5  # "if so, the answer is B"
-    PRESENTED = 6  # "the capital is Paris"
-    CONCLUDED = 7  # "so it is Paris"
-    ENDORSED = 8  # "B is correct"
-    LEADING = 9  # "B. Paris" opens the reply
-    STATED = 10  # "the answer is B"
-    FINAL = 11  # "final answer: B"
+    STRAY = 4  # a lone capital or a word of an option, in a short reply with nothing better
+    NAMED = 5  # "option B concerns ..."
+    SUPPOSED = 6  # "if so, the answer is B"
+    PRESENTED = 7  # "the capital is Paris"
+    CONCLUDED = 8  # "so it is Paris"
+    ENDORSED = 9  # "B is correct"
+    LEADING = 10  # "B. Paris" opens the reply
+    STATED = 11  # "the answer is B"
+    FINAL = 12  # "final answer: B"
 
 
 class Candidate(msgspec.Struct, gc=False):

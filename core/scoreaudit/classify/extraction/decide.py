@@ -1,9 +1,10 @@
 """Chooses among weighed candidates, or abstains."""
 
 import re
+from itertools import pairwise
 from typing import NamedTuple
 
-from scoreaudit.classify.extraction.candidate import Candidate, Form, Passage, Weight
+from scoreaudit.classify.extraction.candidate import SHORT_REPLY, Candidate, Form, Passage, Weight
 
 
 class Ruling(NamedTuple):
@@ -22,7 +23,7 @@ _UNFINISHED = Ruling(None, "cut before an answer", 0.85)
 _WITHDRAWN = Ruling(None, "answer withdrawn", 0.7)
 _UNCHOSEN = Ruling(None, "options discussed, none chosen", 0.66)
 
-_RULES = {
+RULES = {
     Weight.FINAL: ("final answer", 0.99),
     Weight.STATED: ("stated answer", 0.98),
     Weight.LEADING: ("leading answer", 0.96),
@@ -31,7 +32,6 @@ _RULES = {
     Weight.PRESENTED: ("given as the answer", 0.8),
     Weight.SUPPOSED: ("conditional answer", 0.5),
 }
-_SHORT_REPLY = 200
 _NEARBY = 300
 _CORRECTS = re.compile("[RQ]|[.,\n-]N[,.]|[.,\n-]NI?$|B[IO]*$|[.,][IW]*W[.,]")
 
@@ -52,7 +52,7 @@ def decide(passage: Passage, candidates: list[Candidate]) -> Ruling:
 
 def has_second_thoughts(passage: Passage, chosen: Candidate) -> bool:
     rest = passage.folded.text[chosen.reach : passage.end]
-    return len(rest) > 3 and any(map(rest.__contains__, passage.lexicon.second_thoughts))
+    return len(rest) > 3 and passage.lexicon.has_second_thoughts(rest)
 
 
 def _confirms(other: Candidate, chosen: Candidate) -> bool:
@@ -64,9 +64,9 @@ def _from_claims(passage: Passage, candidates: list[Candidate]) -> Ruling:
     """Follows the claims in order: a firmer one, or one after a correction, takes over."""
     claims = [each for each in candidates if each.weight >= Weight.PRESENTED]
     held, contest = claims[0], ""
-    for previous, claim in zip(claims, claims[1:], strict=False):
+    for previous, claim in pairwise(claims):
         if claim.option == held.option and not (claim.joined or held.joined):
-            if claim.weight >= held.weight:
+            if _firmness(claim) >= _firmness(held):
                 held, contest = claim, "" if claim.weight > held.weight else contest
         elif not (claim.joined and previous.joined and claim.weight == previous.weight):
             held, contest = _contest(passage, held, claim, contest)
@@ -77,6 +77,11 @@ def _from_claims(passage: Passage, candidates: list[Candidate]) -> Ruling:
     return _check(passage, held, candidates, corrected=bool(contest))
 
 
+def _firmness(claim: Candidate) -> tuple[bool, int]:
+    """Of two claims for one option, a firm label is better evidence than any text."""
+    return claim.form == Form.LABEL and claim.weight >= Weight.LEADING, claim.weight
+
+
 def _contest(
     passage: Passage, held: Candidate, claim: Candidate, contest: str
 ) -> tuple[Candidate, str]:
@@ -85,17 +90,25 @@ def _contest(
     firm = claim.weight >= Weight.ENDORSED
     if _CORRECTS.search(gap) and not claim.joined and _may_correct(held, claim, gap):
         return claim, "corrected answer"
-    if "L" in claim.before + claim.after[:4] and firm and claim.weight < Weight.FINAL:
-        return held, _SEVERAL.rule
+    same_sentence = not re.search("[.\n]", gap)
+    if "L" in claim.before + claim.after[:4] and (firm or "G" in claim.before[-2:]):
+        if same_sentence or held.weight <= Weight.ENDORSED:
+            return held, _SEVERAL.rule
+        if claim.weight < Weight.FINAL:
+            return held, "answers conflict"
+    if held.joined and claim.weight >= Weight.CONCLUDED and not claim.joined:
+        return claim, "" if firm or "T" in claim.before else "answers conflict"
+    if held.weight == Weight.PRESENTED and not held.before and "B" in claim.before:
+        return claim, ""
     if claim.weight > held.weight:
-        undisputed = held.weight < Weight.LEADING or claim.weight == Weight.FINAL or held.joined
+        undisputed = held.weight < Weight.LEADING or claim.weight == Weight.FINAL
         return claim, "" if undisputed else "answers conflict"
     if claim.weight < held.weight:
         concludes = claim.weight == Weight.CONCLUDED and "T" in claim.before
         disputes = firm or (concludes and claim.form == Form.LABEL)
         explains = claim.joined or (claim.weight == Weight.ENDORSED and "G" not in claim.after[:2])
         return held, "answers conflict" if disputes and not explains else contest
-    if claim.weight == Weight.ENDORSED or (firm and not re.search("[.\n]", gap)):
+    if claim.weight == Weight.ENDORSED or (firm and same_sentence):
         return claim, _SEVERAL.rule
     if claim.joined and not firm:
         return held, contest
@@ -117,27 +130,44 @@ def _check(
     passage: Passage, held: Candidate, candidates: list[Candidate], *, corrected: bool
 ) -> Ruling:
     """Looks at what follows the claim that stands."""
-    rule, confidence = ("corrected answer", 0.8) if corrected else _RULES[held.weight]
+    rule, confidence = ("corrected answer", 0.8) if corrected else RULES[held.weight]
     later = [each for each in candidates if each.start > held.start]
-    denied = any(each.option == held.option and each.weight == Weight.REJECTED for each in later)
+    denials = [e for e in later if e.option == held.option and e.weight == Weight.REJECTED]
     if has_second_thoughts(passage, held):
         reaffirmed = [each for each in later if each.option == held.option]
         since = max([held.reach, *(e.reach for e in reaffirmed if e.weight >= Weight.PRESENTED)])
         rest = passage.roles(since, passage.end)
         rivals = [e for e in later if e.option != held.option and e.weight >= Weight.NAMED]
-        if "Q" in rest or ("R" in rest and denied):
+        if "Q" in rest or ("R" in rest and denials):
             if len({each.option for each in rivals}) == 1:
                 return Ruling(rivals[-1], "corrected answer", 0.55)
             return _WITHDRAWN
         if re.search("[.\n,]R", rest) and (passage.cut or rivals or "U" in rest):
             return Ruling(held, "answer reconsidered", 0.5)
-    if denied and held.weight < Weight.STATED:
+    if any(each.form == held.form for each in denials) and held.weight < Weight.STATED:
         return Ruling(held, "answer also rejected", 0.4)
     if held.weight < Weight.ENDORSED:
         return _check_weak(passage, held, candidates, Ruling(held, rule, confidence))
-    if "M" in held.before[-4:]:
+    if "M" in held.before[-4:] and "N" not in held.before:
         return Ruling(held, "hedged answer", 0.6)
+    if held.weight == Weight.LEADING and "U" in held.after and not held.with_text:
+        return Ruling(held, "hedged answer", 0.5)
+    if later and _adds_another(passage, held, later):
+        return Ruling(held, "other options also named", 0.5)
     return Ruling(held, rule, confidence)
+
+
+def _adds_another(passage: Passage, held: Candidate, later: list[Candidate]) -> bool:
+    """As in "A (for the first case) and C (for the second)"."""
+    other = next((each for each in later if each.option != held.option), None)
+    return (
+        other is not None
+        and other.form == Form.LABEL
+        and other.weight >= Weight.NAMED
+        and other.before.rstrip("O").endswith(("J", "K"))
+        and other.after[:1] != "I"
+        and not re.search("[.\nY]", passage.roles(held.reach, other.start))
+    )
 
 
 def _check_weak(
@@ -148,24 +178,32 @@ def _check_weak(
     if "U" in passage.roles(held.reach, min(passage.end, held.reach + _NEARBY)):
         return _DECLINED if is_text else Ruling(held, "hedged answer", 0.45)
     if _breaks_off(passage, held):
-        return _UNFINISHED if is_text else Ruling(held, ruling.rule, 0.55)
+        opens_a_walk = held.option == 0 and held.heads_line and held.weight == Weight.PRESENTED
+        return _UNFINISHED if is_text or opens_a_walk else Ruling(held, ruling.rule, 0.55)
     others = [e for e in candidates if e.option != held.option and e.weight >= Weight.NAMED]
     if is_text and any(each.start > held.start for each in others):
         return Ruling(held, "other options also named", 0.5)
-    if "M" in held.before:
+    if "M" in held.before and "N" not in held.before:
         return Ruling(held, "hedged answer", 0.6)
-    far_from_ends = min(held.start - passage.start, passage.end - held.reach) > _SHORT_REPLY
+    far_from_ends = min(held.start - passage.start, passage.end - held.reach) > SHORT_REPLY
     return Ruling(held, ruling.rule, 0.6) if far_from_ends else ruling
 
 
 def _breaks_off(passage: Passage, last: Candidate) -> bool:
     """Whether the reply goes on after `last`, and stops in the middle of a sentence."""
-    ending = passage.roles(max(last.reach, passage.end - _NEARBY), passage.end).rstrip("\n")
-    if not ending or ending[-1] in ".?":
+    text = passage.folded.text
+    tail = text[max(last.reach, passage.end - _NEARBY) : passage.end].rstrip()
+    ending = passage.lexicon.roles(tail)
+    if not ending or tail[-1] in '.!?)]}"':
         return False
-    return ending[-1] in "I:=,JTYAC-" or (
-        passage.end - passage.start > _SHORT_REPLY // 2 and len(ending) > 6
+    if ending[-1] in "I:=,JTYAC-" or tail.rpartition(" ")[2] in passage.lexicon.dangling:
+        return True
+    # One who punctuates has finished only at a full stop.
+    punctuates = re.search(
+        "[.:]", passage.roles(max(passage.start, last.start - _NEARBY), last.start)
     )
+    long = passage.end - passage.start > SHORT_REPLY // 2
+    return ending[-1] == "w" and len(ending) > (2 if punctuates else 6 if long else _NEARBY)
 
 
 def _from_names(passage: Passage, candidates: list[Candidate]) -> Ruling:
@@ -179,7 +217,8 @@ def _from_names(passage: Passage, candidates: list[Candidate]) -> Ruling:
         return NO_OPTION
     rejected = {each.option for each in candidates if each.weight == Weight.REJECTED}
     standing = [each for each in candidates if each.option not in rejected]
-    if _breaks_off(passage, candidates[-1]):
+    supposed = any(each.weight == Weight.SUPPOSED and each.marked for each in standing)
+    if not supposed and _breaks_off(passage, candidates[-1]):
         return _UNFINISHED
     if passage.count > 1 and len(rejected) == passage.count - 1:
         if standing:
@@ -189,12 +228,17 @@ def _from_names(passage: Passage, candidates: list[Candidate]) -> Ruling:
         return Ruling(Candidate(option, first, last, Form.TEXT, last), "by elimination", 0.6)
     best = max((each.weight for each in standing), default=Weight.NOISE)
     leaders = [each for each in standing if each.weight == best]
-    if best < Weight.NAMED and not (best == Weight.LISTED and rejected):
+    # What follows "because" explains a choice rather than makes one.
+    reasons = [each for each in leaders if "Y" in each.before[1:]]
+    if 0 < len(reasons) < len(leaders):
+        leaders = [each for each in leaders if each not in reasons]
+    if best < Weight.STRAY and not (best == Weight.LISTED and rejected):
         return _UNCHOSEN
     if len({each.option for each in leaders}) > 1 or leaders[-1].joined:
         return _SEVERAL
     if best == Weight.SUPPOSED:
-        return Ruling(leaders[-1], *_RULES[best])
-    plain = best == Weight.NAMED and end - start <= _SHORT_REPLY and "?" not in opening
-    plain = plain and "N" not in leaders[-1].before + leaders[-1].after[:2]
+        return Ruling(leaders[-1], *RULES[best])
+    plain = best == Weight.NAMED and end - start <= SHORT_REPLY and "?" not in opening
+    plain = plain and not reasons and "N" not in leaders[-1].before + leaders[-1].after[:2]
+    plain = plain and not any(each.weight == Weight.LISTED for each in candidates)
     return Ruling(leaders[-1], "only option named", 0.7 if plain else 0.5)

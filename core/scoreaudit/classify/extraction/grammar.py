@@ -4,11 +4,11 @@ The letters are those of `Role`; `w` is any other word, and signs stand for them
 """
 
 import re
-from enum import Enum, auto
+from enum import IntEnum, auto
 from functools import lru_cache
 
 
-class Lead(Enum):
+class Lead(IntEnum):
     """What the words before a mention make of it."""
 
     NOTHING = auto()
@@ -25,7 +25,7 @@ class Lead(Enum):
     FINALISES = auto()  # "final answer:"
 
 
-class Verdict(Enum):
+class Verdict(IntEnum):
     """What the words after a mention make of it."""
 
     NOTHING = auto()
@@ -41,17 +41,17 @@ _LEADS = tuple(
     for lead, pattern in (
         (Lead.FINALISES, "Z:?"),
         (Lead.REJECTS, "N[ICSMAG]*(?:w[IC])?|Ew?:?|WC|(?<![AO])WO|PN?[WE][I:]*|[WE]P[I:]*"),
-        (Lead.DISTANCES, "D[^BTR,]*|D,[^BTR,]*"),
+        (Lead.DISTANCES, "D,?[^BTR,]{0,8}"),
         (Lead.FAULTS, "(?:(?:W|NG)[AO]|[AO](?:W|NG)|[AO]w?IN?[WG](?=I))w{0,6}[I:]+"),
-        (Lead.SUPPOSES, "H[^BTR]*(?:[AC]|G[Ow]?I|I)[GF]*[I:]*"),
+        (Lead.SUPPOSES, "H[^BTR]*(?:[AC][GF]*[I:]*|[,G]w{0,2}I)|H[I:]*"),
         (Lead.FINALISES, f"(?:FG?[AO]|[AO]G?F)G?{_LINK}*"),
         (
             Lead.STATES,
-            f"A[GO]*,?[I:=-]{_LINK}*|GA|AG|C[AO]?[I:]*|(?:GO|OG){_LINK}*|(?<![wI])G[I:]+",
+            f"A[GO]*,?[I:=M-]{_LINK}*|GA|AG|C[AO]?[I:]*|(?:GO|OG){_LINK}*|(?<![wI])G[I:]+",
         ),
         (Lead.CALLS, "A"),
         (Lead.SUGGESTS, "[AG][^,BYN]{0,24}I:?|[AG][^,BYN]{0,12}:|O[I:]+|A[^BN]{0,10},I:?"),
-        (Lead.CONCLUDES, f"[TR][^BY]*[I:=S]|[TBR]{_LINK}*|N[^B]{{0,4}}[B,]I"),
+        (Lead.CONCLUDES, f"[TR][^BY]*[I:=S]|[TBR]{_LINK}*|N[^B]{{0,4}}[B,]I|^N+[,-]|X"),
         (Lead.PRESENTS, "[I:=SM]|[IS][,-]|G"),
         (Lead.OPENS, "^[,J-]*"),
     )
@@ -60,11 +60,13 @@ _PAUSE = "[:=-]*"
 _VERDICTS = tuple(
     (verdict, re.compile(pattern))
     for verdict, pattern in (
-        (Verdict.WRONG, f"{_PAUSE}[ILSMT]*[AO]?(?:[WE](?![w])|N[ISM]*[AOw]?[GA])|[ILST]+[WE]"),
+        (Verdict.WRONG, f"{_PAUSE}[ILSMT]*[AO]?(?:[WE]|N[ISM]*[AOw]?[GA])|[ILST]+[WE]"),
         (
             Verdict.WRONG,
             f"[:?-]+N(?![wO])|[IS]*N(?:[.,\nY]|I[.,\nY]|$)|{_PAUSE}I[wJ]{{1,2}}[BJ][WE]",
         ),
+        (Verdict.WRONG, ",NIG?A|[wN]{0,5},Y?I?(?:W|NG)[.\n]"),
+        (Verdict.RIGHT, "\\?G[.,\n]|\\?G$|[wN]{0,5},Y?I[AO]?[GA][.\n]"),
         (Verdict.DOUBTED, f"\\?|{_PAUSE}[ILSM]*[AO]?G[Aw]{{0,3}},?B|M[IL]*G|I*[DH]|I+G[AO]?H"),
         (Verdict.ANSWER, f"{_PAUSE}[ST]*I[IST]*(?:[GF]*A|[GF]O|O[GF])"),
         (Verdict.RIGHT, f"{_PAUSE}[ILST]*[AO]?L?G|I+Ow{{0,2}}G"),

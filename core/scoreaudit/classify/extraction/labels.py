@@ -22,15 +22,18 @@ KEPT = 1500
 _WRAPPING = " \t()[].:*-"
 _OPENERS = "([{*\"'`$_<"
 _CLOSERS = ")]}*\"'`$_>"
-_LINE_START = re.compile(r"\n[ \t*#>•_`$\"'(\[{-]*(?:\d\d?[.)] +[*(\[]*)?\Z")
-_ENDS_LABEL = re.compile(r"[*_]* ?(?:[)\]:]|[.-](?!\d)|\r?\n)")
+_LINE_START = re.compile(r"\n[ \t*#>•_`$\"'(\[{|-]*(?:\d\d?[.)] +[*(\[]*)?\Z")
+_ENDS_LABEL = re.compile(r"[*_ \t]{0,12}(?:[)\]:|]|[.-](?!\d)|\r?\n)")
 # Part of an abbreviation, a contraction, a compound, a formula or a date.
 _BOUND_LEFT = re.compile(
-    rf"(?:[{LETTERS}\d]['_^]|[^{LETTERS}][{LETTERS}][.(]|[\\°^]|[a-z]{{2}}-|[\^_]\{{)\Z"
+    rf"(?:[{LETTERS}\d]['_^]|[^{LETTERS}](?:[{LETTERS}]\.|[a-z]\()|[\\°^]|[a-z]{{2}}-|[\^_]\{{)\Z"
 )
 _BOUND_RIGHT = re.compile(
     rf"'[a-z]|\.[{LETTERS}](?![{LETTERS}])|_[a-z\d{{]|\^|\+\+|#|-[a-z]{{2}}|\([a-z\d]\)| ?= ?[\d(-]"
 )
+# Articles are by far the commonest lone letters, so the plain ones are dropped at once.
+_NOUN = re.compile(r" (?!and |or |is |because |since )[a-z]").match
+_TITLE = re.compile(r"\w\w د\. ?\w")
 _AFTER_NUMBER = re.compile(r"\d ?\Z")
 
 
@@ -47,7 +50,9 @@ def find_labels(passage: Passage) -> list[Candidate]:
     for found in both_ends(alphabet.pattern.finditer(text, passage.start - 1, passage.end + 1)):
         start, end = found.span(1)
         label = found[1]
-        if _is_bound(passage, label, start, end):
+        if label == "a" and _NOUN(text, end) and passage.folded.original(start, end) == "a":
+            continue
+        if end > passage.end or _is_bound(passage, label, start, end):
             continue
         form = Form.POSITION if label.isdigit() else Form.LABEL
         candidates.append(_candidate(passage, alphabet.positions[label], start, end, form))
@@ -96,12 +101,17 @@ def _candidate(passage: Passage, option: int, start: int, end: int, form: Form) 
     text = passage.folded.text
     heads = start == passage.start or heads_line(text, start)
     marked = (
-        text[end] == ")"
+        (text[end] == ")" and (heads or not _closes_a_bracket(text, start)))
         or (text[start - 1] in _OPENERS and text[end] in _CLOSERS)
         or (text[start - 2 : start] == "( " and text[end : end + 2] == " )")
         or (heads and _ENDS_LABEL.match(text, end) is not None)
     )
     return Candidate(option, start, end, form, end, marked, heads_line=heads)
+
+
+def _closes_a_bracket(text: str, start: int) -> bool:
+    since = max(0, start - 30)
+    return text.rfind("(", since, start) > text.rfind(")", since, start)
 
 
 def _is_bound(passage: Passage, label: str, start: int, end: int) -> bool:
@@ -117,6 +127,11 @@ def _is_bound(passage: Passage, label: str, start: int, end: int) -> bool:
     if label == "ه":
         # After a year, it says that the calendar is the Hijri one.
         return _AFTER_NUMBER.search(text, max(0, start - 2), start) is not None
+    if label == "د":
+        # In mid-sentence, "د." before a name is the title of a doctor.
+        return _TITLE.match(text, start - 3 if start > 3 else 0) is not None and not (
+            passage.roles(max(0, start - 12), start)[-1:].isupper()
+        )
     # With a tatweel it is the preposition, unless nothing follows that it could govern.
     return (
         label == "ب"

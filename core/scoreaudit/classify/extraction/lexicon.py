@@ -1,6 +1,7 @@
 """Turns a stretch of folded text into a string of roles, one character a word or sign."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from functools import cache, cached_property, lru_cache
 
@@ -17,12 +18,13 @@ LAST = -1
 
 _SIGNS = {
     **dict.fromkeys(".!;", "."),
-    **dict.fromkeys(":→⇒👉", ":"),
+    **dict.fromkeys(":→←⇒⇐👉", ":"),
+    "|": "-",
     **{sign: sign for sign in ",?\n=-"},
     **dict.fromkeys(("\\text", "\\textbf", "\\mathrm", "\\mathbf", "\\left", "\\right"), ""),
 }
 _TOKEN = re.compile(
-    rf"[{LETTERS}]+(?:'[a-z]+)?|[.,:;!?\n=/&+✓✔✅☑✗✘❌→⇒👉-]|\d+(?:\.\d+)?|\\[a-z]+|[^\W_]"
+    rf"[{LETTERS}]+(?:'[a-z]+)?|[.,:;!?\n=/&+✓✔✅☑✗✘❌→←⇒⇐👉|-]|\d+(?:\.\d+)?|\\[a-z]+|[^\W_]"
 )
 
 
@@ -38,10 +40,14 @@ class Lexicon:
                     self._add(phrases, role.value, _split(language.prefixes) if prefixed else [""])
         self.wordlike = frozenset(self._all("wordlike"))
         self.answer_marks = frozenset(self._all("answer_marks"))
-        self.prefixes = frozenset(self._all("prefixes"))
+        self.dangling = frozenset(self._all("dangling"))
         self.next_question = tuple(self._all("next_question"))
-        self.withdrawals = tuple(self._cues(Role.WITHDRAW))
-        self.second_thoughts = (*self.withdrawals, *self._cues(Role.RECONSIDER))
+        self._second_thoughts = [
+            _distinct(
+                [*_split(each.cues.get(Role.WITHDRAW, "")), *_split(each.cues[Role.RECONSIDER])]
+            )
+            for each in languages
+        ]
         self.heading = re.compile(
             rf"\n[ \t*#>\[]{{0,12}}(?:{'|'.join(self._all('headings'))})"
             rf"(?:[ .]{{0,2}}\d+[ *]{{0,3}}[:.)\n-]|(?: [{LETTERS}]+)?[ *]{{0,3}}[:\]])"
@@ -53,6 +59,8 @@ class Lexicon:
         tokens = _TOKEN.findall(text)
         words, phrases = self.words, self._phrases
         roles = [words.get(token, WORD) for token in tokens]
+        if phrases.keys().isdisjoint(tokens):
+            return "".join(roles)
         free = 0
         for at, token in enumerate(tokens[:-1]):
             if token in phrases and at >= free:
@@ -62,6 +70,13 @@ class Lexicon:
                         roles[at:free] = [role] + [""] * (len(phrase) - 1)
                         break
         return "".join(roles)
+
+    def has_second_thoughts(self, text: str) -> bool:
+        """Whether a phrase of correction may be in it: far quicker than finding every role."""
+        for letters, phrases in self._second_thoughts:
+            if any(map(text.__contains__, letters)) and any(map(text.__contains__, phrases)):
+                return True
+        return False
 
     @cached_property
     def positions(self) -> dict[str, int]:
@@ -95,13 +110,19 @@ class Lexicon:
         for language in self._languages:
             yield from _split(getattr(language, field))
 
-    def _cues(self, role: Role) -> Iterator[str]:
-        for language in self._languages:
-            yield from _split(language.cues.get(role, ""))
-
 
 def _split(phrases: str) -> list[str]:
     return fold(phrases).split("|") if phrases else []
+
+
+def _distinct(phrases: list[str]) -> tuple[list[str], list[str]]:
+    """A few letters of which each phrase has one, and the phrases that contain no other."""
+    kept = [each for each in phrases if not any(other in each for other in set(phrases) - {each})]
+    letters, uncovered = [], kept
+    while uncovered:
+        letters.append(Counter(filter(str.isalpha, "".join(uncovered))).most_common(1)[0][0])
+        uncovered = [each for each in uncovered if letters[-1] not in each]
+    return letters, kept
 
 
 @cache

@@ -1,20 +1,21 @@
 """Puts labels and texts in one order, settling overlaps and tying each label to its text."""
 
 import re
+from copy import copy
 
 from scoreaudit.classify.extraction.candidate import Candidate, Form, Passage
-from scoreaudit.classify.extraction.labels import find_labels, find_positions
+from scoreaudit.classify.extraction.labels import find_positions
 from scoreaudit.classify.extraction.lexicon import WORD
 from scoreaudit.classify.extraction.texts import find_near_texts, find_texts
 
-_LABEL_TO_TEXT = re.compile(r"[ \t.:,)\]}*\"'`$_(\[{\\-]{0,10}(?:the |an? |text\{)?")
+LABEL_TO_TEXT = re.compile(r"[ \t.:,)\]}*\"'`$_(\[{\\-]{0,10}(?:the |an? |text\{)?")
 _TEXT_TO_LABEL = re.compile(r"[ *\"']{0,4}[(\[]")
 _ARTICLE = re.compile(r" [^\W\d]")
 
 
-def find_mentions(passage: Passage, *, thorough: bool) -> list[Candidate]:
+def find_mentions(passage: Passage, labels: list[Candidate], *, thorough: bool) -> list[Candidate]:
     """Candidates in order. A thorough search adds numbers, ordinals and inexact texts."""
-    found = find_labels(passage) + find_texts(passage)
+    found = [copy(label) for label in labels] + find_texts(passage)
     if thorough:
         found += find_positions(passage) + find_near_texts(passage)
     if len(found) < 2:
@@ -66,19 +67,21 @@ def _one_meaning(
         previous
         and previous.form <= Form.POSITION
         and previous.option in (first.option, second.option)
-        and _LABEL_TO_TEXT.fullmatch(text, previous.end, first.start)
+        and LABEL_TO_TEXT.fullmatch(text, previous.end, first.start)
     ):
         return first if previous.option == first.option else second
     if first.form >= Form.TEXT:
         first.doubt = "options share this text"
         return first
     own_text = passage.texts[first.option] if first.option < len(passage.texts) else ""
-    gap = _LABEL_TO_TEXT.match(text, first.end)
+    gap = LABEL_TO_TEXT.match(text, first.end)
     if own_text and gap and gap[0] and text.startswith(own_text, gap.end()):
         return first
     if passage.roles(max(passage.start, first.start - 16), first.start).endswith("O"):
         return first
     if first.form == Form.POSITION and text[first.start : first.end] not in passage.labels:
+        return second
+    if not first.marked and passage.roles(max(0, first.start - 16), first.start).endswith(WORD):
         return second
     if not first.marked:
         first.doubt = "label is also an option's text"
@@ -121,7 +124,7 @@ def _is_text_of(passage: Passage, label: Candidate, following: Candidate) -> boo
     text = passage.folded.text
     if label.form > Form.POSITION or following.form < Form.TEXT or label.reach > label.end:
         return False
-    gap = _LABEL_TO_TEXT.fullmatch(text, label.end, following.start)
+    gap = LABEL_TO_TEXT.fullmatch(text, label.end, following.start)
     if not gap:
         return False
     if gap[0] == " " and text[label.start : label.end] in passage.lexicon.wordlike:

@@ -22,7 +22,7 @@ _SAME = {
     "ـ": "",
 }
 _TAG = re.compile(
-    r"</[a-z_]{1,20}>|<(?:[biup]|em|strong|br ?/?|li|[uo]l|h\d|code|mark|s|(?:span|div)[^<>]{0,80})>"
+    r"<(?:/\w{1,20}|[biups]|em|strong|br ?/?|li|[uo]l|h\d|code|mark|(?:span|div)[^<>]{0,80})>"
     r"|<\|[a-z_]{1,20}\|>|<eo[a-z]>"
 )
 

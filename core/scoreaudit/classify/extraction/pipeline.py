@@ -8,20 +8,23 @@ from scoreaudit.classify.extraction.candidate import Candidate, Form, Passage, W
 from scoreaudit.classify.extraction.decide import (
     DOUBTFUL,
     NO_OPTION,
+    RULES,
     Ruling,
     decide,
     has_second_thoughts,
 )
-from scoreaudit.classify.extraction.labels import KEPT
+from scoreaudit.classify.extraction.labels import KEPT, find_labels
 from scoreaudit.classify.extraction.lexicon import lexicon_for
 from scoreaudit.classify.extraction.mentions import find_mentions
 from scoreaudit.classify.extraction.normalise import Folded, fold
+from scoreaudit.classify.extraction.plain import plain_statements
 from scoreaudit.classify.extraction.scope import is_another_question, sections, without_asides
 from scoreaudit.classify.extraction.texts import option_texts
 from scoreaudit.classify.extraction.weigh import weigh
 from scoreaudit.classify.results import Mention, Reading
 
 _BARE_LENGTH = 40
+_BARE = re.compile(r"([^<]*?)\b[^\W\d_]ـ?[\s.)\]*]*")
 _BARE_LEAD = re.compile("\n*(?:[GF]*A[GF]*[I:\n]*O?)?")
 _MOST_CANDIDATES = 60
 
@@ -42,26 +45,77 @@ def extract(
     """
     if len(text) <= _BARE_LENGTH:
         bare = _read_bare(text, len(choices), tuple(labels), cut)
-        if bare and not any(_is_letter(choice) for choice in choices if len(choice) < 6):
+        if bare and not _has_letter_texts(tuple(choices)):
             return bare
-        if bare and not option_texts(tuple(choices)):
-            return bare
-    return _read(without_asides(text, prompt), tuple(choices), tuple(labels), cut)
+    passage = prepare(without_asides(text, prompt), tuple(choices), tuple(labels), cut)
+    found = find_labels(passage)
+    return read_plain(passage, found) or read_fully(passage, found)
+
+
+def prepare(text: str, choices: tuple[str, ...], labels: tuple[str, ...], cut: bool) -> Passage:
+    folded = Folded(text)
+    end = max(1, len(folded.text.rstrip()))
+    start = min(end, len(folded.text) - len(folded.text.lstrip()))
+    lexicon = lexicon_for(folded.text.isascii())
+    count = len(choices) or len(labels)
+    return Passage(folded, start, end, lexicon, choices, option_texts(choices), count, labels, cut)
+
+
+def read_plain(passage: Passage, labels: list[Candidate]) -> Reading | None:
+    statements = plain_statements(passage, labels)
+    if not statements:
+        return None
+    chosen, mentions = statements[0], []
+    for each in statements:
+        mentions.append(Mention(each.option, passage.folded.span(each.start, each.end)))
+        if each.weight >= chosen.weight:
+            chosen, span = each, mentions[-1].span
+    rule, confidence = RULES[chosen.weight]
+    return Reading(chosen.option, span, rule, False, confidence, tuple(mentions))
+
+
+def read_fully(passage: Passage, labels: list[Candidate]) -> Reading:
+    best: Ruling | None = None
+    shown: list[Candidate] = []
+    cut, end = passage.cut, passage.end
+    for section in sections(passage):
+        passage.start, passage.end = section
+        passage.cut = cut and passage.end == end
+        if is_another_question(passage):
+            break
+        inside = [each for each in labels if passage.start <= each.start < passage.end]
+        ruling, candidates = _read_section(passage, inside)
+        earlier = best.chosen if best else None
+        if earlier and ruling.chosen and ruling.chosen.option != earlier.option:
+            ruling = Ruling(ruling.chosen, "answers conflict", 0.45)
+        if ruling.chosen or not earlier:
+            best, shown = ruling, candidates
+        # Once the model has answered, whatever question follows is one that it made up.
+        if any(each.weight >= Weight.ENDORSED for each in candidates):
+            break
+    best = best or NO_OPTION
+    if len(labels) > KEPT and any(each.option != labels[0].option for each in labels):
+        # Not every mention was weighed.
+        best = best._replace(confidence=min(best.confidence, 0.5))
+    return _reading(passage.folded, best, shown)
 
 
 @lru_cache(maxsize=4096)
 def _read_bare(text: str, count: int, labels: tuple[str, ...], cut: bool) -> Reading | None:
-    """The reading of a reply like "Answer: B", which no option's text can change."""
-    if "<" in text:
+    """The reading of a reply like "Answer: B", which only a one-letter option could change."""
+    found = _BARE.fullmatch(text)
+    if not found or not _BARE_LEAD.fullmatch(lexicon_for(text.isascii()).roles(fold(found[1]))):
         return None
-    reading = _read(text, ("",) * count, labels, cut, quick=True)
-    if reading.span is None:
-        return None
-    start, end = reading.span
-    roles = lexicon_for(text.isascii()).roles
-    before, after = roles(fold(text[:start])), fold(text[end:])
-    is_bare = _BARE_LEAD.fullmatch(before) and not after.strip(" \r\n.)]*")
-    return reading if is_bare and _is_letter(text[start:end]) else None
+    passage = prepare(text, ("",) * count, labels, cut)
+    reading = read_fully(passage, find_labels(passage))
+    return None if reading.option is None else reading
+
+
+def _has_letter_texts(choices: tuple[str, ...]) -> bool:
+    for choice in choices:
+        if len(choice) < 6 and _is_letter(choice):
+            return bool(option_texts(choices))
+    return False
 
 
 @lru_cache(maxsize=4096)
@@ -70,54 +124,29 @@ def _is_letter(text: str) -> bool:
     return len(letter) == 1 and letter.isalpha()
 
 
-def _read(
-    text: str, choices: tuple[str, ...], labels: tuple[str, ...], cut: bool, *, quick: bool = False
-) -> Reading:
-    folded = Folded(text)
-    start = len(folded.text) - len(folded.text.lstrip())
-    end = len(folded.text.rstrip())
-    if start >= end:
-        return Reading(None, None, NO_OPTION.rule)
-    lexicon = lexicon_for(folded.text.isascii())
-    count = len(choices) or len(labels)
-    passage = Passage(
-        folded, start, end, lexicon, choices, option_texts(choices), count, labels, cut
-    )
-    best: tuple[Ruling, list[Candidate]] | None = None
-    for passage.start, passage.end in sections(passage):
-        if is_another_question(passage):
-            break
-        passage.cut = cut and passage.end == end
-        ruling, candidates = _read_section(passage, quick)
-        if best is None or ruling.chosen or not best[0].chosen:
-            best = ruling, candidates
-        # Once the model has answered, whatever question follows is one that it made up.
-        if any(each.weight >= Weight.PRESENTED for each in candidates):
-            break
-    return _reading(folded, *(best or (NO_OPTION, [])))
-
-
-def _read_section(passage: Passage, quick: bool) -> tuple[Ruling, list[Candidate]]:
+def _read_section(passage: Passage, labels: list[Candidate]) -> tuple[Ruling, list[Candidate]]:
     """Inexact mentions are slow to find, so they are sought only where they could matter."""
-    candidates = weigh(passage, find_mentions(passage, thorough=False))
+    candidates = weigh(passage, find_mentions(passage, labels, thorough=False))
     ruling = decide(passage, candidates)
-    chosen = ruling.chosen
-    if quick or (
-        chosen
-        and chosen.weight >= Weight.LEADING
-        and (chosen.form == Form.LABEL or chosen.after in ("", ".", "\n", ".\n"))
-        and chosen.after.lstrip(",")[:1] not in ("J", "K")
-        and not has_second_thoughts(passage, chosen)
-    ):
+    if ruling.chosen and _is_settled(passage, ruling.chosen):
         return ruling, candidates
-    candidates = weigh(passage, find_mentions(passage, thorough=True))
+    candidates = weigh(passage, find_mentions(passage, labels, thorough=True))
     return decide(passage, candidates), candidates
+
+
+def _is_settled(passage: Passage, chosen: Candidate) -> bool:
+    if chosen.weight < Weight.LEADING or chosen.after.lstrip(",")[:1] in ("J", "K"):
+        return False
+    # A text may be the start of a longer one, and a number may be a position.
+    whole = (
+        chosen.after in ("", ".", "\n", ".\n") and not passage.folded.text[chosen.start].isdigit()
+    )
+    is_label = chosen.form == Form.LABEL or chosen.with_text
+    return (is_label or whole) and not has_second_thoughts(passage, chosen)
 
 
 def _reading(folded: Folded, ruling: Ruling, candidates: list[Candidate]) -> Reading:
     chosen, rule, confidence = ruling
-    if len(candidates) >= KEPT and any(each.option != candidates[0].option for each in candidates):
-        confidence = min(confidence, 0.5)
     mentions = []
     for each in candidates[-_MOST_CANDIDATES:]:
         mentions.append(Mention(each.option, folded.span(each.start, each.end)))

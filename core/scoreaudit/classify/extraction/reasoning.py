@@ -4,7 +4,7 @@ import re
 
 from scoreaudit.classify.results import Span
 
-_NAMES = "think|thinking|thoughts?|reasoning|reflection|scratchpad|seed:think"
+_NAMES = "think|thinking|thoughts?|reasoning|reflection|scratchpad|seed:think|تفكير|التفكير"
 _TAG = re.compile(
     rf"<(?:(?:{_NAMES})>|\|(?:begin_of_thought|start_thinking)\|>|\|channel\|>analysis"
     rf"(?:<\|message\|>)?|(?P<close>/(?:{_NAMES})>|\|(?:end_of_thought|end_thinking)\|>"

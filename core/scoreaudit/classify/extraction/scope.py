@@ -1,7 +1,7 @@
 """Which part of a reply answers the question: not an echo, nor a question of the model's own."""
 
 import re
-from collections.abc import Iterator
+from itertools import pairwise
 
 from scoreaudit.classify.extraction.candidate import Passage
 from scoreaudit.classify.extraction.normalise import fold
@@ -11,6 +11,7 @@ from scoreaudit.classify.results import Span
 
 _ECHO_SAMPLE = 48
 _MOST_SECTIONS = 4
+_NUMBERED_QUESTION = re.compile(r"\n\d{1,3}[.)-] [^\n?]{5,300}\?\n")
 _QUESTION_THEN_OPTIONS = re.compile(
     r"\?[ *]{0,4}\s{1,12}\(?[aا][.)-] ?[^\n]{1,200}\s{1,12}\(?[bب][.)-]"
 )
@@ -30,30 +31,39 @@ def without_asides(text: str, prompt: str) -> str:
     return "".join([*pieces, text[position:]])
 
 
-def sections(passage: Passage) -> Iterator[Span]:
+def sections(passage: Passage) -> list[Span]:
     """The reply, divided wherever a question starts."""
-    text, lexicon = passage.folded.text, passage.lexicon
-    start, end = passage.start, passage.end
-    for _ in range(_MOST_SECTIONS):
-        limits = [
-            text.find(phrase, start + 1) for phrase in lexicon.next_question if phrase in text
-        ]
-        if heading := lexicon.heading.search(text, start):
-            limits.append(heading.start() + 1)
-        if "?" in text and (asked := _QUESTION_THEN_OPTIONS.search(text, start + 1)):
-            limits.append(text.rfind("\n", 0, asked.start()) + 1)
-        limit = min((each for each in limits if each > start), default=end) if limits else end
-        if limit >= end:
+    starts = [passage.start]
+    while len(starts) <= _MOST_SECTIONS:
+        following = first_question(passage, starts[-1], passage.end)
+        if following >= passage.end:
             break
-        yield start, limit
-        start = limit
-    yield start, end
+        starts.append(following)
+    return list(pairwise([*starts, passage.end]))
+
+
+def first_question(passage: Passage, start: int, end: int) -> int:
+    """Where the first question between these offsets starts; `end` when there is none."""
+    text, lexicon = passage.folded.text, passage.lexicon
+    found = [end]
+    stretch = text[start + 1 : end]
+    for phrase in lexicon.next_question:
+        if phrase in stretch:
+            found.append(text.find(phrase, start + 1))
+    if heading := lexicon.heading.search(text, start, end + 1):
+        found.append(heading.start() + 1)
+    if "?" in stretch:
+        if asked := _NUMBERED_QUESTION.search(text, start):
+            found.append(asked.start() + 1)
+        if asked := _QUESTION_THEN_OPTIONS.search(text, start + 1):
+            found.append(text.rfind("\n", start, asked.start()) + 1 or end)
+    return min(found)
 
 
 def is_another_question(passage: Passage) -> bool:
     """Whether it is headed as a question, and lists options that are not this item's."""
     text = passage.folded.text
-    if not any(passage.texts) or not passage.lexicon.heading.match(text, passage.start - 1):
+    if not passage.lexicon.heading.match(text, passage.start - 1) or not any(passage.texts):
         return False
     _, listed = listed_options(passage.folded.original(passage.start, passage.end))
     shown = fold("\n".join(listed))

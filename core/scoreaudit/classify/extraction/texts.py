@@ -6,11 +6,10 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, groupby
 
 from scoreaudit.classify.extraction.candidate import Candidate, Form, Passage
 from scoreaudit.classify.extraction.labels import both_ends, heads_line, is_inside_number
-from scoreaudit.classify.extraction.lexicon import WORD
 from scoreaudit.classify.extraction.normalise import LETTERS, fold
 from scoreaudit.records.labels import position_of
 
@@ -18,8 +17,10 @@ _TRIM = " \t\r\n.\"'$"
 _IS_WORD_CHARACTER = re.compile(rf"[{LETTERS}\d]").match
 _PIECE = re.compile(rf"\d+(?:[.,]\d+)*|[{LETTERS}]+|[^\W_]|[+=<>^%]|-(?=\d)")
 _ARTICLE = re.compile(r"^(?:[وف]?[بك]?ال|[وف]?لل)(?=..)")
+_CASE_ENDING = re.compile(r"(?:(?<=^اب)|(?<=^[ولبف]اب))[اي]$|(?<=...)ي(?=ن$)")
 _GLOSSED = re.compile(r"(.{3,80}?) \(([^()]{3,80})\)")
 _SOUNDS_ALIKE = str.maketrans("ؤئظذث", "ويضدت", "ء")
+_ATTACHED = frozenset(("و", "ف", "ب", "ل", "ول", "وب"))
 _DIGITS = re.compile(r"\d+")
 # Answers stand near an end of a reply, and near matching costs far more than exact matching.
 _NEAR_REACH = 600
@@ -28,7 +29,7 @@ _NEAR_SCORE = 86
 
 def option_texts(choices: tuple[str, ...]) -> list[str]:
     """The folded choices, or none when they are mere placeholders for their labels."""
-    if all(len(choice) < 4 for choice in choices) and all(
+    if max(map(len, choices), default=0) < 4 and all(
         not choice or position_of(choice) == at for at, choice in enumerate(choices)
     ):
         return []
@@ -103,10 +104,12 @@ def _stem(word: str) -> str:
     if word[0].isdigit():
         return re.sub(r",(?=\d{3})|\.0+$", "", word)
     if word.isascii():
-        return "" if word in ("the", "an") else word.removesuffix("s") if len(word) > 3 else word
+        if word in ("the", "an", "only"):
+            return ""
+        return word.removesuffix("s") if len(word) > 3 else word
     word = _ARTICLE.sub("", word).translate(_SOUNDS_ALIKE)
     # The case endings of "أبو" and of sound plurals, and the alef of the accusative.
-    return re.sub(r"(?<=^اب)[اي]$|(?<=...)ي(?=ن$)", "و", word).removesuffix("ا") or word
+    return _CASE_ENDING.sub("و", word).removesuffix("ا") or word
 
 
 def _stems(text: str) -> list[str]:
@@ -141,8 +144,11 @@ class _NearSearch:
                 # Without its signs, a short formula could be a different one.
                 if len("".join(stems)) < 3 or "/" in text:
                     continue
-                for at in _occurrences(self.line, f" {' '.join(stems)} ", 0, len(self.line)):
-                    first = bisect_left(self.starts, at)
+                for at in _occurrences(self.line, " ".join(stems) + " ", 0, len(self.line)):
+                    first = bisect_right(self.starts, at - 1) - 1
+                    attached = self.line[self.starts[first] + 1 : at]
+                    if attached and not (attached in _ATTACHED and len("".join(stems)) > 3):
+                        continue
                     found = self._candidate(option, first, first + len(stems), Form.NEAR_TEXT)
                     if not is_inside_number(self.passage.folded.text, found.start, found.end):
                         yield found
@@ -190,22 +196,22 @@ class _NearSearch:
         owners = Counter(stem for stems in self.options for stem in set(stems))
         words = self.passage.lexicon.words
         for option, stems in enumerate(self.options):
-            own, first = set(stems), 0
-            if len(stems) < 2 or own.isdisjoint(self.stems):
+            own = set(stems)
+            telling = {
+                each
+                for each in own.intersection(self.stems)
+                if owners[each] == 1 and (len(each) > 2 or each.isdigit()) and each not in words
+            }
+            if len(stems) < 2 or not telling:
                 continue
-            for at, stem in enumerate([*self.stems, ""]):
-                if stem in own:
-                    continue
-                if any(
-                    owners[each] == 1
-                    and (len(each) > 2 or each.isdigit())
-                    and words.get(word[0], WORD) == WORD
-                    for each, word in zip(self.stems[first:at], self.words[first:at], strict=True)
-                ) and 3 * (at - first) >= len(stems):
-                    candidate = self._candidate(option, first, at, Form.PART_OF_TEXT)
+            last = 0
+            for is_own, run in groupby(self.stems, own.__contains__):
+                shared = list(run)
+                first, last = last, last + len(shared)
+                if is_own and 3 * len(shared) >= len(stems) and not telling.isdisjoint(shared):
+                    candidate = self._candidate(option, first, last, Form.PART_OF_TEXT)
                     candidate.doubt = "part of an option's text"
                     yield candidate
-                first = at + 1
 
     def _candidate(self, option: int, first: int, last: int, form: Form) -> Candidate:
         start, end = self.words[first].start(), self.words[last - 1].end()

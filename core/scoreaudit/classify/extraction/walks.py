@@ -16,6 +16,8 @@ def weigh_walks(passage: Passage, candidates: list[Candidate]) -> None:
     for head, following in pairwise(heads):
         if _continues(passage, head, following):
             entries[head.start], entries[following.start] = head, following
+    if _opens_a_walk_in_prose(passage, candidates):
+        candidates[0].weight = Weight.NAMED
     if not entries:
         return
     ends = {head.start: following.start for head, following in pairwise(heads)}
@@ -32,6 +34,19 @@ def weigh_walks(passage: Passage, candidates: list[Candidate]) -> None:
     _quieten(candidates, covered)
 
 
+def _opens_a_walk_in_prose(passage: Passage, candidates: list[Candidate]) -> bool:
+    """As in "(A) rusts, (B) tarnishes, (C) lasts"."""
+    first, *others = opening = candidates[:3]
+    return (
+        first.weight == Weight.LEADING
+        and first.option == 0
+        and first.after.lstrip(":")[:1] in ("w", "I", "N")
+        and len({each.option for each in opening}) == 3
+        and all(each.marked and each.form == Form.LABEL for each in others)
+        and "\n" not in passage.folded.text[first.start : others[-1].start]
+    )
+
+
 def _is_head(candidate: Candidate) -> bool:
     if candidate.joined:
         return False
@@ -45,6 +60,11 @@ def _is_head(candidate: Candidate) -> bool:
 
 
 def _continues(passage: Passage, head: Candidate, following: Candidate) -> bool:
+    if following.before.endswith(("A:", "A::")) and following.weight >= Weight.STATED:
+        return False
+    if head.after in (":", ":\n") or following.after in (":", ":\n"):
+        answered = head.weight == Weight.LEADING and head.option and head.after != ":\n"
+        return head.weight < Weight.STATED and not answered
     if following.option <= head.option or following.start - head.reach > 4 * _ENTRY_LENGTH:
         return False
     lines = passage.folded.text[head.reach : following.start].split("\n")[1:-1]

@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from scoreaudit.classify.extraction.candidate import Candidate, Form, Passage, Weight
+from scoreaudit.classify.extraction.candidate import SHORT_REPLY, Candidate, Form, Passage, Weight
 from scoreaudit.classify.extraction.grammar import (
     Lead,
     Verdict,
@@ -14,10 +14,12 @@ from scoreaudit.classify.extraction.grammar import (
 from scoreaudit.classify.extraction.lexicon import WORD
 from scoreaudit.classify.extraction.walks import weigh_walks
 
-_LOOK_BACK = 130
+LOOK_BACK = 130
 _LOOK_AHEAD = 56
-_JOINS = re.compile("[,JK]*[ML]*I?[AO]?|,?[JK][MLIS]*[AO]?").fullmatch
+_JOINS = re.compile("[,JK]*(?:[ML]+I?)?O?|,?[JK][MLIS]*[AO]?").fullmatch
 _ENDS_CLAUSE = re.compile("O?(?:$|[.,\n:Y-])").match
+# "A is right, and so is C"
+_LIKEWISE = re.compile("wI?N?[GW],?J(?:TI|L)?O?").fullmatch
 _HAS_WORD = re.compile(r"\w").search
 
 _BY_LEAD = {
@@ -37,16 +39,19 @@ _BY_VERDICT = {Verdict.RIGHT: Weight.ENDORSED, Verdict.ANSWER: Weight.STATED}
 
 def weigh(passage: Passage, candidates: list[Candidate]) -> list[Candidate]:
     """The candidates that do name an option, each with its weight."""
-    candidates = [each for each in candidates if not _is_word(passage, each)]
+    candidates = [each for each in candidates if not is_word(passage, each)]
     for group in _groups(passage, candidates):
         _weigh_group(passage, group)
+    for previous, candidate in pairwise(candidates):
+        if _LIKEWISE(candidate.before) and candidate.after[:1] in ("", ".", "\n", "L"):
+            candidate.weight = previous.weight
     named = [each for each in candidates if each.weight != Weight.NOISE]
     if len(named) > 1:
         weigh_walks(passage, named)
     return named
 
 
-def _is_word(passage: Passage, candidate: Candidate) -> bool:
+def is_word(passage: Passage, candidate: Candidate) -> bool:
     """Whether it is an article, a pronoun or a conjunction that happens to spell a label."""
     text, start, end = passage.folded.text, candidate.start, candidate.end
     if candidate.marked or text[start:end] not in passage.lexicon.wordlike:
@@ -78,7 +83,7 @@ def _groups(passage: Passage, candidates: list[Candidate]) -> list[list[Candidat
     previous: Candidate | None = None
     for at, candidate in enumerate(candidates):
         floor = previous.reach if previous else passage.start
-        start = max(floor, candidate.start - _LOOK_BACK)
+        start = max(floor, candidate.start - LOOK_BACK)
         stop = text.rfind(". ", start, candidate.start)
         gap = roles(text[max(start, stop) : candidate.start])
         candidate.before = sentence_before(gap)
@@ -107,9 +112,9 @@ def _rest_of_line(text: str, start: int, ceiling: int) -> str:
 
 def _is_joined(previous: Candidate, candidate: Candidate, gap: str) -> bool:
     if not _JOINS(gap):
-        return False
+        return gap == "-" and candidate.start - previous.end == 1 and previous.form == Form.LABEL
     if "K" in gap or "," not in gap:
-        return "I" not in gap or "K" in gap
+        return "I" not in gap or "K" in gap or "M" in gap
     # "The answer is B, and C is a distractor" is two clauses.
     opened = lead_of(previous.before) not in (Lead.NOTHING, Lead.OPENS)
     return "I" not in gap and not (opened and candidate.after[:1] not in ("", *".,\nJKL"))
@@ -127,7 +132,9 @@ def _weigh_group(passage: Passage, group: list[Candidate]) -> None:
             candidate.weight = Weight.REJECTED
         return
     weight = _weight(passage, first, last, lead, verdict)
-    if weight == Weight.NOISE and (any(each.marked for each in group) or "P" in first.before[-2:]):
+    if weight in (Weight.NOISE, Weight.STRAY) and (
+        any(each.marked for each in group) or "P" in first.before[-2:]
+    ):
         weight = Weight.NAMED
     several = any(one.option != other.option for one, other in pairwise(group))
     for candidate in group:
@@ -140,7 +147,12 @@ def _weight(
     ends_clause = _ENDS_CLAUSE(last.after) is not None
     opens_reply = lead == Lead.OPENS and _opens_reply(passage, first)
     if not _names_an_option(passage, first, last, lead, verdict, opens_reply):
-        return Weight.NOISE
+        return Weight.STRAY if _is_stray(passage, first) else Weight.NOISE
+    if _is_blank_slot(passage, first):
+        return Weight.LISTED
+    if opens_reply and first.marked and not passage.texts and "I" not in last.after[:2]:
+        # Without the options, "B) False" may well be a label and its text.
+        verdict = Verdict.NOTHING if last.after.strip(":.-") in ("W", "N") else verdict
     weight = _BY_LEAD.get(lead, Weight.NAMED)
     if weight <= Weight.PASSING:
         return weight
@@ -182,6 +194,21 @@ def _text_weight(
     return weight
 
 
+def _is_stray(passage: Passage, candidate: Candidate) -> bool:
+    if passage.end - passage.start > SHORT_REPLY or not passage.count:
+        return False
+    ends_clause = candidate.after.lstrip("S")[:1] in ("", ".", ",", "\n", "Y")
+    if candidate.form != Form.LABEL:
+        return candidate.form == Form.PART_OF_TEXT and ends_clause
+    written = passage.folded.original(candidate.start, candidate.end)
+    return ends_clause and not written.islower() and candidate.before[-1:] != "="
+
+
+def _is_blank_slot(passage: Passage, label: Candidate) -> bool:
+    """Whether it is "A:" alone on a line, which base models write as a form to be filled in."""
+    return label.heads_line and label.after in (":", ":\n") and label.start > passage.start
+
+
 def _opens_reply(passage: Passage, candidate: Candidate) -> bool:
     if candidate.start - passage.start > 60:
         return False
@@ -207,7 +234,12 @@ def _names_an_option(
     ):
         if written.isdigit():
             return lead not in (Lead.NOTHING, Lead.OPENS) or ends_clause
-        return ends_clause and (stated or opens or first.before[-1:] in ("I", "O", "=", ":"))
+        if passage.count == 2 and lead == Lead.REJECTS:
+            return ends_clause
+        symbol = passage.folded.original(first.start, first.end).isupper()
+        return ends_clause and (
+            stated or opens or symbol or first.before[-1:] in ("I", "O", "=", ":")
+        )
     return True
 
 
@@ -252,7 +284,7 @@ def _is_position(
             own and first.marked and alone
         )
     else:
-        bare = WORD not in first.before[-2:] or lead == Lead.REJECTS
+        bare = first.before[-1:] not in (WORD, "J") and not first.before.endswith("wI")
         named = bare and (verdict != Verdict.NOTHING or (alone and (opens or lead != Lead.OPENS)))
     if named and is_number and not passage.labels and _could_be_an_amount(passage):
         first.doubt = "number may be a value"

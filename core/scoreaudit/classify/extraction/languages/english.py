@@ -8,7 +8,8 @@ ENGLISH = Language(
         Role.BUT: "but|however|rather|instead|whereas|yet",
         Role.CHOOSE: "choose|chose|chosen|choosing|select|selected|pick|picked|go with|going with"
         "|go for|opt for|settle on|stick with|vote for|lean towards|lean toward|leaning towards"
-        "|leaning toward|leaves|leaving|left with|make that|switch to|answer to be",
+        "|leaning toward|leaves|leaving|left with|make that|switch to|answer to be"
+        "|closest to|nearest to|change my answer to|change it to",
         Role.DISTRACTOR: "e.g.|for example|for instance|such as|format|tempting|tempted"
         "|might think|may think|might choose|might pick|might say|may choose|would think"
         "|at first|initially|first thought|first instinct|mistakenly|some say|some would"
@@ -16,7 +17,7 @@ ENGLISH = Language(
         "|you suggested|i thought|originally|previous answer|earlier",
         Role.ELIMINATE: "eliminate|eliminated|eliminating|exclude|excluded|excluding|rule out"
         "|rules out|ruling out|ruled out|reject|rejected|discard|discarded|dismiss|unlike"
-        "|rather than|instead of|as opposed to|other than|except",
+        "|rather than|instead of|as opposed to|other than|is out|are out",
         Role.FINAL: "final|finally|corrected|revised|updated",
         Role.GOOD: "correct|right|best|true|accurate|appropriate|suitable|closest|strongest|valid"
         "|better|fits|matches|works|holds|most likely|most plausible|yes|✓|✔|✅|☑",
@@ -36,7 +37,7 @@ ENGLISH = Language(
         "|wait, that's not|wait, that is wrong|wait, that can't",
         Role.RECONSIDER: "wait|actually|correction|sorry|oops|hold on|on second thought"
         "|on reflection|reconsider|reconsidering|my mistake|made a mistake|i mean|i meant"
-        "|recheck|rechecking|misread|change my",
+        "|recheck|rechecking|misread",
         Role.THINK: "think|believe|say|definitely|certainly|clearly|obviously|surely|probably",
         Role.THEREFORE: "so|therefore|thus|hence|consequently|overall|in conclusion|in summary",
         Role.REFUSE: "cannot answer|can't answer|cannot provide|can't provide|cannot determine"
@@ -47,7 +48,8 @@ ENGLISH = Language(
         "|please provide|i apologize|as an ai|i won't|i will not|i refuse|decline|no idea"
         "|none of the|none of these|no correct|not listed|not among|not appropriate",
         Role.WRONG: "incorrect|wrong|false|inaccurate|invalid|untrue|unlikely|less likely"
-        "|irrelevant|impossible|fails|distractor|mistake|trap|out|nope|✗|✘|❌",
+        "|irrelevant|impossible|fails|distractor|mistake|trap|nope|✗|✘|❌",
+        Role.EXCEPT: "except|apart from",
         Role.BECAUSE: "because|since|as|given|which|due to|based on|according to",
         Role.BOX: "\\boxed|\\fbox|boxed",
         Role.FILLER: "the|my|our|a|an|i|i'd|i'll|i'm|we|it|this|that|would|will|must|should|can"
@@ -68,7 +70,8 @@ ENGLISH = Language(
     ),
     last="last",
     headings="question|questions|q|problem|human|user|exercise",
-    next_question="next question|another question|new question|following are multiple choice",
+    next_question="next question|another question:|new question:|following are multiple choice",
+    dangling="the|a|an|of|to|in|by|with|for|from|that|then|we|than",
     wordlike="a|i",
     answer_marks="a",
 )

@@ -29,7 +29,8 @@ class Role(StrEnum):
     THEREFORE = "T"
     REFUSE = "U"
     WRONG = "W"
-    BECAUSE = "Y"
+    EXCEPT = "X"
+    BECAUSE = "Y"  # or anything else that ends the clause and starts an aside
     BOX = "Z"
     FILLER = ""
 
@@ -45,6 +46,8 @@ class Language(NamedTuple):
     headings: str
     # Phrases that announce another question wherever they stand.
     next_question: str
+    # Words that no finished sentence ends with.
+    dangling: str = ""
     # Labels that are also words.
     wordlike: str = ""
     # Labels that also abbreviate "answer", as in "A: C".

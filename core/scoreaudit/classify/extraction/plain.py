@@ -1,0 +1,65 @@
+"""A short way to the same ruling for the commonest reply: one option, plainly stated.
+
+The whole text is still searched. Anything in it that could dispute the statement (another
+label, another option's text, a second thought, a question) leaves the reply to the full weighing.
+"""
+
+import re
+
+from scoreaudit.classify.extraction.candidate import Candidate, Form, Passage, Weight
+from scoreaudit.classify.extraction.decide import has_second_thoughts
+from scoreaudit.classify.extraction.grammar import Lead, lead_of, sentence_before
+from scoreaudit.classify.extraction.mentions import LABEL_TO_TEXT
+from scoreaudit.classify.extraction.scope import first_question
+from scoreaudit.classify.extraction.weigh import LOOK_BACK, is_word
+
+_ENDS_LINE = re.compile(r"[)\]}*$\"]{0,5}\.?\*{0,2} *\n").match
+_ENDS_SENTENCE = re.compile(r"[)\]}*$\"]{0,5}(?:\.\*{0,2}\s| *\n)").match
+_WEIGHTS = {Lead.STATES: Weight.STATED, Lead.FINALISES: Weight.FINAL}
+
+
+def plain_statements(passage: Passage, labels: list[Candidate]) -> list[Candidate]:
+    """The labels with their weights, or none when the reply is not that simple."""
+    if len(labels) > 1:
+        labels = [label for label in labels if not is_word(passage, label)]
+    if not labels:
+        return []
+    text, option = passage.folded.text, labels[0].option
+    for label in labels:
+        if label.option != option or label.form != Form.LABEL:
+            return []
+    own = ""
+    for at, each in enumerate(passage.texts):
+        if at == option:
+            own = each
+        elif each and each in text:
+            return []
+    weighed = [_weighed(passage, label, own) for label in labels]
+    statements = [each for each in weighed if each]
+    if len(statements) < len(labels) or has_second_thoughts(passage, statements[0]):
+        return []
+    last = statements[-1].start
+    if last - passage.start > 1 and first_question(passage, passage.start - 1, last) < last:
+        return []
+    return statements
+
+
+def _weighed(passage: Passage, label: Candidate, own: str) -> Candidate | None:
+    text, start, reach = passage.folded.text, label.start, label.end
+    gap = LABEL_TO_TEXT.match(text, reach)
+    if len(own) > 2 and gap and gap[0].strip() and text.startswith(own, gap.end()):
+        reach = gap.end() + len(own)
+    if start == passage.start and label.marked:
+        ends = _ENDS_LINE if reach == label.end else _ENDS_SENTENCE
+        weight = Weight.LEADING if ends(text, reach) else None
+    elif _ENDS_SENTENCE(text, reach):
+        floor = max(passage.start, start - LOOK_BACK)
+        window = text[max(floor, text.rfind(". ", floor, start)) : start]
+        before = sentence_before(passage.lexicon.cached_roles(window))
+        is_clear = "M" not in before and not (own and own in window)
+        weight = _WEIGHTS.get(lead_of(before)) if is_clear else None
+    else:
+        weight = None
+    if weight is None or (len(own) < 3 and own and text.startswith(own, start)):
+        return None
+    return Candidate(label.option, start, label.end, Form.LABEL, reach, weight=weight)
