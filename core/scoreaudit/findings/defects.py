@@ -12,7 +12,6 @@ from scoreaudit.findings.finding import (
     Origin,
     as_rows,
     counted,
-    first_few,
 )
 
 
@@ -74,6 +73,7 @@ _WORDINGS = {
     ),
 }
 DEFECT_KINDS = tuple(_WORDINGS)
+_EXAMPLES = 3
 
 
 def summarise(
@@ -99,10 +99,9 @@ def _finding(
     noun: str,
 ) -> Finding:
     rows = as_rows(row for row, _ in defects)
-    varieties: dict[str, list[str]] = defaultdict(list)
-    for row, defect in defects:
-        original = "" if defect.original is None else f" = {name_of(defect.original)}"
-        varieties[defect.variety].append(name_of(row) + original)
+    varieties: dict[str, list[tuple[int, Defect]]] = defaultdict(list)
+    for each in defects:
+        varieties[each[1].variety].append(each)
     rendering = any(defect.origin is Origin.RENDERING for _, defect in defects)
     return Finding(
         kind=kind,
@@ -110,11 +109,19 @@ def _finding(
         origin=Origin.RENDERING if rendering else Origin.DATA,
         summary=_WORDINGS[kind].summary.format(counted(len(rows), noun)),
         evidence=tuple(
-            f"{variety}: {counted(len(names), noun)} ({first_few(names, 3)})"
-            for variety, names in sorted(varieties.items(), key=lambda entry: -len(entry[1]))
+            _evidence(each, name_of, noun) for each in sorted(varieties.values(), key=len)[::-1]
         ),
         points=100 * len(rows) / total,
         next_step=_WORDINGS[kind].next_step,
         rows=rows,
-        details={"varieties": {variety: len(names) for variety, names in varieties.items()}},
+        details={"varieties": {variety: len(each) for variety, each in varieties.items()}},
     )
+
+
+def _evidence(defects: list[tuple[int, Defect]], name_of: Callable[[int], str], noun: str) -> str:
+    names = [
+        name_of(row) + ("" if defect.original is None else f" = {name_of(defect.original)}")
+        for row, defect in defects[:_EXAMPLES]
+    ]
+    more = ", ..." if len(defects) > _EXAMPLES else ""
+    return f"{defects[0][1].variety}: {counted(len(defects), noun)} ({', '.join(names)}{more})"

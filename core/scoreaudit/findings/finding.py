@@ -60,21 +60,25 @@ class Finding(msgspec.Struct, kw_only=True, frozen=True, eq=False):
     next_step: NextStep
     # Ascending: rows of the audit's table, or positions in the list of items that was linted.
     rows: Rows
+    # Items that it is about and that have no row, because they were never sent.
+    absent: int = 0
     # From `lint`: the name of the item at each of `rows`.
     items: tuple[str, ...] = ()
     origin: Origin | None = None
     # The figures behind the evidence, ready for JSON: an incident's spans, drift's quarters.
     details: dict[str, Any] = {}
+    # The filter that `rows` were narrowed to.
+    within: str = ""
     # The reviewer's reason for accepting it.
     note: str | None = None
 
     @property
     def count(self) -> int:
-        return len(self.rows)
+        return len(self.rows) + self.absent
 
     @property
     def where(self) -> str:
-        return f"finding:{self.kind}"
+        return f"finding:{self.kind} {self.within}".strip()
 
     @property
     def stops_run(self) -> bool:
@@ -117,3 +121,8 @@ def counted(count: int, noun: str) -> str:
 def first_few(names: Sequence[str], limit: int = 4) -> str:
     shown = ", ".join(names[:limit])
     return shown if len(names) <= limit else f"{shown} and {len(names) - limit:,} more"
+
+
+def share(part: int, whole: int) -> str:
+    """A rate with its denominator, such as "14.0% (14/100)"."""
+    return f"{part / whole:.1%} ({part:,}/{whole:,})" if whole else "– (0/0)"

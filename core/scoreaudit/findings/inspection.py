@@ -1,5 +1,7 @@
 """One pass over items and their prompts, shared by `lint` and `check`."""
 
+from collections import defaultdict
+
 from scoreaudit.classify.options import listed_options
 from scoreaudit.findings.defects import Defect
 from scoreaudit.findings.duplicates import Entry, duplicates
@@ -14,9 +16,12 @@ class Inspection:
 
     def __init__(self) -> None:
         self._defects: list[tuple[int, Defect]] = []
-        self._entries: dict[tuple[str, str, str], Entry] = {}
+        self._entries: dict[int, Entry] = {}
+        # By the row of an item's first record, the rows of its repeats (epochs).
+        self._repeats: dict[int, list[int]] = defaultdict(list)
 
-    def add(self, row: int, attempt: Attempt) -> None:
+    def add(self, row: int, item: int, attempt: Attempt) -> None:
+        """`item` is equal for the records of one item, which are no duplicates of each other."""
         turn = question_turn(attempt)
         # A free-form question can hold a list, which is not a list of options.
         multiple_choice = attempt.choices or position_of(attempt.gold or "") is not None
@@ -32,10 +37,15 @@ class Inspection:
         self._defects += [(row, defect) for defect in found]
         if question.strip():
             entry = Entry(row, question, attempt.context or "", choices, attempt.gold)
-            # An item's repeats (epochs) are not duplicates of it.
-            self._entries.setdefault((attempt.suite, attempt.subject, attempt.id), entry)
+            first = self._entries.setdefault(item, entry)
+            if first is not entry:
+                self._repeats[first.row].append(row)
 
     def defects(self) -> list[tuple[int, Defect]]:
         pads = any(defect == PADDED for _, defect in self._defects)
         sure = [each for each in self._defects if pads or each[1] != PERHAPS_PADDED]
-        return [*sure, *duplicates(list(self._entries.values()))]
+        return sure + [
+            (row, defect)
+            for first, defect in duplicates(list(self._entries.values()))
+            for row in (first, *self._repeats.get(first, ()))
+        ]

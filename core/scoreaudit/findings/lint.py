@@ -21,7 +21,7 @@ def lint(
     scored = {row: item for row, item in enumerate(items) if not item.few_shot}
     inspection = Inspection()
     for row, item in scored.items():
-        inspection.add(row, _request(row, item, template, examples))
+        inspection.add(row, row, _request(item, template, examples))
     defects = [*inspection.defects(), *_missing_fields(scored)]
     defects += _working_references(scored, defects)
     ids_repeat = len({item.id for item in items}) < len(items)
@@ -36,10 +36,9 @@ def lint(
     ]
 
 
-def _request(row: int, item: Item, template: Template, examples: Sequence[Item]) -> Attempt:
+def _request(item: Item, template: Template, examples: Sequence[Item]) -> Attempt:
     return Attempt(
-        # Two rows of a dataset are two items, even where they share an id.
-        id=str(row),
+        id=item.id,
         question=item.question,
         context=item.context,
         choices=list(item.choices),

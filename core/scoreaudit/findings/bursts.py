@@ -1,0 +1,107 @@
+"""Stretches of a sequence in which failures crowd together."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scoreaudit.scoring.statistics import hypergeometric_tail
+
+Mask = NDArray[np.bool_]
+
+SMALLEST_BURST = 5
+# The failure rates that a burst may have, and the cost (in log-likelihood) of starting one. A
+# total outage is cheapest, so that it does not reach out for a stray failure close by.
+_BURST_STATES = ((0.9999, 6.0), (0.9, 9.0), (0.6, 9.0), (0.3, 9.0))
+_LOWEST_BACKGROUND = 0.002
+# A milder rise than this is drift.
+_DENSE = 0.7
+_TIMES_THE_REST = 5
+
+
+class Burst(NamedTuple):
+    """The slice `start:stop`, which begins and ends with a failure."""
+
+    start: int
+    stop: int
+
+
+class _Path(NamedTuple):
+    last: Burst
+    earlier: "_Path | None"
+
+
+def find_bursts(failed: Mask, alpha: float) -> list[Burst]:
+    """Bursts in order. Failures scattered at random give one with a chance of about `alpha`."""
+    if not failed.any():
+        return []
+    bursts = _confirmed(failed, _propose(failed, float(failed.mean())), alpha)
+    if bursts:
+        # The bursts inflated the background rate. Without them, their edges are sharper.
+        background = (failed[~covered(bursts, len(failed))].sum() + 0.5) / (
+            len(failed) - sum(stop - start for start, stop in bursts) + 1
+        )
+        bursts = _confirmed(failed, _propose(failed, float(background)), alpha) or bursts
+    rest = failed[~covered(bursts, len(failed))]
+    if rest.sum() >= min(SMALLEST_BURST, len(failed)) and rest.mean() >= 0.5:
+        # Nothing stands out where most of the run failed, so the whole of it is the burst.
+        failures = np.flatnonzero(failed)
+        return [Burst(int(failures[0]), int(failures[-1]) + 1)]
+    return bursts
+
+
+def covered(bursts: list[Burst], length: int) -> Mask:
+    inside = np.zeros(length, dtype=bool)
+    for start, stop in bursts:
+        inside[start:stop] = True
+    return inside
+
+
+def _propose(failed: Mask, background: float) -> list[Burst]:
+    """The likeliest division into background and bursts (Viterbi), over runs of equal values."""
+    background = min(max(background, _LOWEST_BACKGROUND), 0.5)
+    states = [
+        (math.log(rate / background), math.log((1 - rate) / (1 - background)), cost)
+        for rate, cost in _BURST_STATES
+        if rate > background
+    ]
+    edges = np.flatnonzero(np.diff(failed, prepend=False, append=False)).tolist()
+    best_score = 0.0
+    best_path: _Path | None = None
+    # For each state, the best path that is still in it: its score, its start, and what came before.
+    open_paths: list[tuple[float, int, _Path | None]] = [(-math.inf, 0, None)] * len(states)
+    previous_stop = 0
+    for start, stop in zip(edges[::2], edges[1::2], strict=True):
+        score_before, path_before = best_score, best_path
+        for n, (gain, loss, cost) in enumerate(states):
+            score, began, earlier = open_paths[n]
+            score += loss * (start - previous_stop)
+            if score < score_before - cost:
+                score, began, earlier = score_before - cost, start, path_before
+            score += gain * (stop - start)
+            open_paths[n] = (score, began, earlier)
+            if score > best_score:
+                best_score, best_path = score, _Path(Burst(began, stop), earlier)
+        previous_stop = stop
+    bursts = []
+    while best_path:
+        bursts.append(best_path.last)
+        best_path = best_path.earlier
+    return bursts[::-1]
+
+
+def _confirmed(failed: Mask, candidates: list[Burst], alpha: float) -> list[Burst]:
+    """Those that pass an exact test, corrected for every place and length that was searched."""
+    failures, requests = int(failed.sum()), len(failed)
+    sized = [(int(failed[burst.start : burst.stop].sum()), burst) for burst in candidates]
+    confirmed = []
+    for inside, burst in sorted(sized, reverse=True):
+        length = burst.stop - burst.start
+        rate, rest = inside / length, (failures - inside) / max(requests - length, 1)
+        if inside < SMALLEST_BURST or rate < min(_DENSE, _TIMES_THE_REST * rest):
+            continue
+        if hypergeometric_tail(inside, requests, failures, length) * len(failed) * length <= alpha:
+            confirmed.append(burst)
+            failures, requests = failures - inside, requests - length
+    return sorted(confirmed)

@@ -1,0 +1,76 @@
+"""`moderation`: blocks that fall mostly on a few subjects."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from scoreaudit.findings import thresholds
+from scoreaudit.findings.finding import (
+    Action,
+    Category,
+    Finding,
+    NextStep,
+    counted,
+    first_few,
+    share,
+)
+from scoreaudit.findings.records import BLOCKED, FAILED, Records, among
+from scoreaudit.index.cache import Array
+from scoreaudit.records.outcome import Outcome
+from scoreaudit.scoring.statistics import hypergeometric_tail
+
+_TIMES_THE_REST = 2
+
+
+def blocked_subjects(records: Records) -> list[int]:
+    """The subjects blocked at least twice as often as the rest, beyond chance; the worst first."""
+    blocks, sizes = _tally(records)
+    total, marked, tests = int(sizes.sum()), int(blocks.sum()), np.count_nonzero(sizes)
+    found = []
+    for code in np.argsort(-blocks / np.maximum(sizes, 1), kind="stable").tolist():
+        hits, size = int(blocks[code]), int(sizes[code])
+        if not hits or size == total:
+            break
+        stands_out = hits / size >= _TIMES_THE_REST * (marked - hits) / (total - size)
+        p_value = hypergeometric_tail(hits, total, marked, size) if stands_out else 1
+        if p_value * tests <= thresholds.MODERATION:
+            found.append(code)
+            total, marked = total - size, marked - hits
+    return found
+
+
+def check(records: Records) -> Iterator[Finding]:
+    if not (subjects := blocked_subjects(records)):
+        return
+    table = records.table
+    blocks, sizes = _tally(records)
+    hit = among(table.outcome, *BLOCKED) & records.kept & np.isin(table.subject, subjects)
+    count, size = int(hit.sum()), int(sizes[subjects].sum())
+    elsewhere = share(int(blocks.sum()) - count, int(sizes.sum()) - size)
+    exposed = int((hit & among(table.outcome, Outcome.MODERATED_EXPOSED)).sum())
+    names = [records.subject_name(code) for code in subjects]
+    evidence = [
+        f"{name}: {share(int(blocks[code]), int(sizes[code]))} blocked"
+        for name, code in zip(names, subjects, strict=True)
+    ]
+    evidence.append(f"The model's output was exposed in {exposed:,} of {counted(count, 'block')}")
+    if records.subjects_in_sequence:
+        evidence.append("Subjects ran one after another, so a change over time would look alike")
+    yield Finding(
+        kind="moderation",
+        category=Category.ENDPOINT_BEHAVIOUR,
+        summary=f"Moderation blocked {share(count, size)} of {first_few(names, 3)}, "
+        f"and {elsewhere} of the rest.",
+        evidence=tuple(evidence),
+        points=records.points(count),
+        next_step=NextStep(Action.SHOW, "Read what was blocked, and report all three views."),
+        rows=np.flatnonzero(hit),
+        details={"subjects": names},
+    )
+
+
+def _tally(records: Records) -> tuple[Array, Array]:
+    """By subject, the blocks, and the requests that got far enough to be blocked."""
+    outcome = records.table.outcome
+    reached = records.kept & ~among(outcome, *FAILED)
+    return records.by_subject(reached & among(outcome, *BLOCKED)), records.by_subject(reached)

@@ -1,0 +1,156 @@
+"""`truncation`, `mixed_settings` and `reasoning`: whether the run kept to one protocol."""
+
+import json
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from scoreaudit.findings.finding import Action, Category, Finding, NextStep, State, counted, share
+from scoreaudit.findings.records import FAILED, Records, among
+from scoreaudit.index.cache import Array
+from scoreaudit.index.layout import Flag
+from scoreaudit.index.store import Setup
+from scoreaudit.records.outcome import Outcome
+
+_BUDGET = re.compile(r"max_\w*tok(?:en)?s")
+# Settings that shape an answer. Others, such as a seed or a request id, may well vary.
+_PROTOCOL = re.compile(
+    rf"{_BUDGET.pattern}|temperature|top_[pk]|\w+_penalty|do_sample|reasoning\w*|\w*thinking"
+    r"|template\w*|shots|num_fewshot|language|labels"
+)
+_REASONING_SWITCHES = ("reasoning", "reasoning_effort", "thinking", "enable_thinking")
+_OFF = ("off", "false", "none", "disabled", "no", "0")
+
+
+def truncation(records: Records) -> Iterator[Finding]:
+    still = among(records.table.outcome, Outcome.TRUNCATED) & records.kept
+    ever = still | among(records.first_outcome, Outcome.TRUNCATED)
+    left, count = int(still.sum()), int(ever.sum())
+    if not count:
+        return
+    hit = still if left else ever
+    budgets = {
+        str(value)
+        for code in np.unique(records.table.column("setup")[still]).tolist()
+        for name, value in _protocol(records.table.store.setups[code]).items()
+        if _BUDGET.fullmatch(name)
+    }
+    evidence = [f"The budget was {' or '.join(sorted(budgets))} tokens"] if budgets else []
+    if left:
+        rate = share(left, int(records.kept.sum()))
+        summary = f"The output budget ran out in {rate} of records, so the score is no ceiling."
+        next_step = NextStep(Action.RAISE_BUDGET, "Re-run them with a larger budget.")
+        evidence += [f"Another {count - left:,} have been repaired"] if count > left else []
+    else:
+        summary = f"The output budget ran out in {counted(count, 'record')}, since repaired."
+        next_step = NextStep(Action.SHOW, "See the records that were repaired.")
+    yield Finding(
+        kind="truncation",
+        category=Category.EVALUATION_PROTOCOL,
+        state=State.OPEN if left else State.REPAIRED,
+        summary=summary,
+        evidence=(*evidence, *records.worst_subjects(hit)),
+        points=records.points(left),
+        next_step=next_step,
+        rows=np.flatnonzero(hit),
+    )
+
+
+def mixed_settings(records: Records) -> Iterator[Finding]:
+    table = records.table
+    if len(table.store.setups) < 2:
+        return
+    protocols = [_protocol(setup) for setup in table.store.setups]
+    hit = np.zeros(len(table), bool)
+    names, evidence = [], []
+    for name in dict.fromkeys(name for protocol in protocols for name in protocol):
+        values = [protocol.get(name) for protocol in protocols]
+        if len(set(values) - {None}) < 2:
+            continue
+        # Raising a truncated item's budget is allowed, so a budget is judged as first sent.
+        setup = table.first_column("setup") if _BUDGET.fullmatch(name) else table.column("setup")
+        for odd, line in _minorities(records, setup, values):
+            hit |= odd
+            names.append(name)
+            evidence.append(f"{name}: {line}")
+    if count := int(hit.sum()):
+        yield Finding(
+            kind="mixed_settings",
+            category=Category.EVALUATION_PROTOCOL,
+            summary=f"The rest of the run differs from {counted(count, 'record')} "
+            f"in {', '.join(dict.fromkeys(names))}.",
+            evidence=tuple(evidence),
+            points=records.points(count),
+            next_step=NextStep(Action.EXPERIMENT, "Run them with the usual settings, and compare."),
+            rows=np.flatnonzero(hit),
+        )
+
+
+def reasoning(records: Records) -> Iterator[Finding]:
+    table = records.table
+    switched_off = np.array([_reasoning_is_off(setup) for setup in table.store.setups])
+    off = switched_off[table.column("setup")] & records.kept & ~among(table.outcome, *FAILED)
+    hit = off & (table.flags & Flag.HAS_REASONING != 0)
+    if not (count := int(hit.sum())):
+        return
+    arabic = table.column("reasoning_arabic")[hit]
+    evidence = records.worst_subjects(hit)
+    if traces := int(np.isfinite(arabic).sum()):
+        evidence.append(
+            f"Exposed traces that are mostly Arabic: {(arabic > 0.5).sum()} of {traces}"
+        )
+    yield Finding(
+        kind="reasoning",
+        category=Category.EVALUATION_PROTOCOL,
+        summary=f"The model reasoned in {share(count, int(off.sum()))} of replies "
+        "although reasoning was switched off.",
+        evidence=tuple(evidence),
+        points=records.points(count),
+        next_step=NextStep(Action.SHOW, "Read the traces, and say so beside the score."),
+        rows=np.flatnonzero(hit),
+    )
+
+
+def _minorities(
+    records: Records, setup: Array, values: list[str | None]
+) -> Iterator[tuple[Array, str]]:
+    """In each suite, which may have its own protocol, the records without the commonest value."""
+    for suite in range(len(records.table.suites)):
+        inside = records.kept & (records.table.suite == suite)
+        counts: dict[str, int] = defaultdict(int)
+        for code, count in enumerate(np.bincount(setup[inside]).tolist()):
+            if count and (value := values[code]) is not None:
+                counts[value] += count
+        if len(counts) > 1:
+            ranked = Counter(counts).most_common(4)
+            unusual = np.array([value not in (None, ranked[0][0]) for value in values])
+            line = ", ".join(f"{value} in {counted(count, 'record')}" for value, count in ranked)
+            yield inside & unusual[setup], line
+
+
+def _protocol(setup: Setup) -> dict[str, str]:
+    settings = {
+        name: _text(value)
+        for name, value in (setup.settings or {}).items()
+        if value is not None and _PROTOCOL.fullmatch(name)
+    }
+    return {**settings, "model": setup.model} if setup.model else settings
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def _reasoning_is_off(setup: Setup) -> bool:
+    for name in _REASONING_SWITCHES:
+        value = (setup.settings or {}).get(name)
+        if isinstance(value, dict):
+            value = value.get("enabled", value.get("type", value.get("effort")))
+        if value is not None:
+            return str(value).lower() in _OFF
+    return False
