@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from scoreaudit.benchmarks.templates import Template
 from scoreaudit.calls.arms import Arm, check_distinct
@@ -64,12 +64,19 @@ def build_requests(
 def plan_run(
     items: Sequence[Item],
     endpoint: Endpoint | None,
-    out: Path,
+    out: Path | None,
     options: RunOptions,
     examples: Sequence[Item] = (),
 ) -> Plan:
-    """What `out` still lacks. Nothing is written until the plan is sent."""
+    """What `out` still lacks. Nothing is written until the plan is sent.
+
+    Without `out` or `endpoint`, the plan can only be shown.
+    """
     requests = build_requests(items, options, examples)
+    if out is None:
+        return Plan(
+            requests=requests, endpoint=endpoint, policy=options.policy, open_store=_nowhere
+        )
     file = RunFile(out)
     # As they would be stored, since that is what they are compared with.
     secrets = endpoint.secrets if endpoint else []
@@ -109,6 +116,10 @@ def plan_run(
         notes=[restart] if conflict else [],
         before=done,
     )
+
+
+def _nowhere() -> NoReturn:
+    raise AuditError("A run needs a file to write: pass --out.")
 
 
 def _request(item: Item, repeat: str, options: RunOptions) -> Attempt:

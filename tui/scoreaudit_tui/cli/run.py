@@ -1,0 +1,142 @@
+import shlex
+import sys
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from scoreaudit.calls.ordering import ORDERS
+from scoreaudit.calls.settings import DEFAULT_BUDGET_CAP, DEFAULT_SETTINGS
+from scoreaudit.errors import AuditError
+from scoreaudit.records.attempt import MAIN
+from scoreaudit_tui.cli.dataset_options import DatasetChoice, dataset_argument, dataset_options
+from scoreaudit_tui.cli.output import warn
+from scoreaudit_tui.cli.send_options import Sending, sending_options
+
+if TYPE_CHECKING:
+    from scoreaudit.benchmarks.datasets import Dataset
+    from scoreaudit.calls.runner import RunOptions
+
+_FAILED_LINT = 1
+
+
+@click.command("run")
+@dataset_argument
+@click.option("--out", type=click.Path(dir_okay=False), help="The record file to write or resume.")
+@click.option("--as", "name", default=MAIN, metavar="CONDITION", help="[default: main]")
+@click.option(
+    "--order",
+    type=click.Choice(ORDERS),
+    default="random",
+    help="Interleave the subjects, or keep the file's order. [default: random]",
+)
+@click.option(
+    "--raise-budget/--no-raise-budget",
+    default=True,
+    help="Send a truncated item again with more tokens. [default: raise]",
+)
+@click.option("--force", is_flag=True, help="Run although lint finds defects of the rendering.")
+@dataset_options
+@sending_options
+def command(
+    dataset: str,
+    out: str | None,
+    name: str,
+    order: str,
+    raise_budget: bool,
+    force: bool,
+    choice: DatasetChoice,
+    sending: Sending,
+) -> None:
+    """Run a benchmark against an endpoint. The same command resumes it.
+
+    Unless told otherwise: temperature 0, reasoning off, and 1,024 tokens, raised on truncation.
+    Serving failures are retried, outages are waited out, and every attempt is kept.
+
+    \b
+    Examples:
+      scoreaudit run mmlu/ --base-url http://localhost:8000/v1 --model qwen --out qwen.jsonl
+      scoreaudit run arabicmmlu.csv --per-subject 5 --labels arabic --dry-run
+      scoreaudit run mmlu/ --endpoint lab --out m3.jsonl --arm thinking:reasoning=high
+    """
+    from scoreaudit.calls.runner import plan_run
+    from scoreaudit_tui.cli import sending as steps
+
+    connection = sending.connection
+    model = sending.model or connection.named.model
+    needed = {"--base-url": connection.url, "--model": model, "--out": out}
+    if not sending.dry_run and (missing := [flag for flag, value in needed.items() if not value]):
+        raise AuditError(f"A run needs {' and '.join(missing)}.")
+    endpoint = connection.endpoint() if connection.url else None
+    options = _options(model or "unknown", name, order, raise_budget, choice, sending)
+    loaded = choice.load(dataset)
+    stopped_by_lint = _lint(loaded, options) and not force
+    path = Path(out).expanduser() if out else None
+    plan = plan_run(loaded.items, endpoint, path, options, loaded.examples)
+    if sending.dry_run:
+        steps.show_dry_run(plan)
+    if stopped_by_lint:
+        warn("scoreaudit: the prompts are defective, so nothing was sent. --force sends them.")
+        sys.exit(_FAILED_LINT)
+    if sending.dry_run or path is None:
+        return
+    steps.show_plan(plan)
+    steps.agree(plan, sending.yes)
+    summary = steps.send(plan)
+    if any(outcome.observable or outcome.final for outcome in summary.outcomes):
+        _print_scores(path, options)
+    steps.exit_if_unfinished(summary)
+    warn(f"Next: scoreaudit {shlex.quote(str(path))}")
+
+
+def _options(
+    model: str, name: str, order: str, raise_budget: bool, choice: DatasetChoice, sending: Sending
+) -> "RunOptions":
+    from scoreaudit.calls.arms import Arm, parse_arm
+    from scoreaudit.calls.runner import RunOptions
+
+    cap = (sending.budget_cap or DEFAULT_BUDGET_CAP) if raise_budget else None
+    return RunOptions(
+        model=model,
+        template=choice.build_template(),
+        settings=DEFAULT_SETTINGS | sending.settings,
+        arms=(Arm(name), *map(parse_arm, sending.arm)),
+        repeats=sending.repeats,
+        order=order,
+        seed=choice.seed,
+        policy=replace(sending.policy, budget_cap=cap),
+    )
+
+
+def _lint(dataset: "Dataset", options: "RunOptions") -> bool:
+    """Prints the findings, and says whether one stops the run."""
+    from scoreaudit.benchmarks.templates import DEFAULT
+    from scoreaudit.calls.variants import changed_template
+    from scoreaudit.findings.lint import lint
+
+    stops, said = False, set()
+    templates = (changed_template(options.template, arm.template) for arm in options.arms)
+    for template in dict.fromkeys(templates):
+        for finding in lint(dataset.items, template, dataset.examples):
+            # Whoever names a template may well mean to measure what its defects cost.
+            stops |= finding.stops_run and template.name == DEFAULT
+            if (line := f"warning: {finding.kind}: {finding.summary}") not in said:
+                warn(line)
+                said.add(line)
+    return stops
+
+
+def _print_scores(path: Path, options: "RunOptions") -> None:
+    """Read back from the file, so that they are the figures that every other command gives."""
+    from scoreaudit.index.describe import conditions
+    from scoreaudit_tui.cli.options import Opening
+    from scoreaudit_tui.cli.score import command as score
+
+    snapshot = Opening().workspace(str(path)).snapshot
+    for run in snapshot.runs.values():
+        for arm in options.arms:
+            if arm.name in conditions(snapshot.store, run):
+                click.echo(err=True)
+                flags = [f"--run={run.name}", f"--condition={arm.name}", "--", str(path)]
+                score.main(flags, standalone_mode=False)
