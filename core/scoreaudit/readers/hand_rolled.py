@@ -10,6 +10,7 @@ from scoreaudit.readers.tables.answers import answer_fields, prompt_of
 from scoreaudit.readers.tables.cells import (
     cell_text,
     identifier,
+    name_of,
     trimmed,
     truth,
 )
@@ -23,7 +24,8 @@ from scoreaudit.readers.tables.table import Row, Table
 from scoreaudit.records.attempt import Attempt
 from scoreaudit.records.lines import FIELDS, BadLine, attempt_from_fields, raw_id
 
-_TRIMMED_ROLES = ("suite", "subject", "question", "context", "model", "finish_reason")
+_TRIMMED_ROLES = ("question", "context", "finish_reason")
+_NAMING_ROLES = ("suite", "subject", "model")
 _VERBATIM_ROLES = ("reasoning", "status", "time", "latency")
 # The record file's fields that no role covers pass through under their own names.
 _OWN_FIELDS = {key(name): name for name in FIELDS.difference(ROLES)}
@@ -90,6 +92,7 @@ def _exported_fields(row: Row, file_format: str) -> Row:
 def _fields(row: Row, columns: Columns, own: dict[str, str]) -> Row:
     fields = {name: row[header] for header, name in own.items() if trimmed(row.get(header))}
     fields |= {role: text for role in _TRIMMED_ROLES if (text := trimmed(columns.cell(row, role)))}
+    fields |= {role: text for role in _NAMING_ROLES if (text := name_of(columns.cell(row, role)))}
     fields |= {role: cell for role in _VERBATIM_ROLES if trimmed(cell := columns.cell(row, role))}
     fields |= {role: identifier(columns.cell(row, role)) for role in ("id", "repeat")}
     fields["prompt"] = prompt_of(columns.cell(row, "prompt")) or None

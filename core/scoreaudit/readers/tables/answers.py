@@ -50,6 +50,7 @@ def answer_fields(columns: Columns, base: int | None) -> Iterator[Row]:
     if _needs_options(columns):
         options = [own if own.texts else _listed(columns, rows[n]) for n, own in enumerate(given)]
     golds = gold_keys(columns, options, base, indexes=_gold_is_index(columns))
+    _note_stray_keys(columns, golds)
     response, extracted = columns.of("response"), columns.of("logged_answer")
     if extracted is None and response and ranked("logged_answer", [response]):
         extracted = response
@@ -103,6 +104,15 @@ def _settled_base(
             [],
         )
     return base
+
+
+def _note_stray_keys(columns: Columns, golds: Keys) -> None:
+    stray = [n for n, text in enumerate(golds.letters) if text and text not in LATIN_LABELS]
+    if stray and golds.notation != "free":
+        columns.table.notes.append(
+            f"The gold {listed([golds.letters[stray[0]] or ''])} on line "
+            f"{columns.table.numbers[stray[0]]} names no option; such rows in all: {len(stray):,}."
+        )
 
 
 def _needs_options(columns: Columns) -> bool:

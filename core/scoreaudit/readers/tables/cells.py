@@ -4,6 +4,7 @@ import ast
 import json
 import math
 import re
+import unicodedata
 import warnings
 from typing import Any
 
@@ -14,6 +15,7 @@ from scoreaudit.limits import MAX_NESTING
 from scoreaudit.readers.tables.text import decode
 
 _WHOLE = re.compile(r"(-?\d{1,18})(?:[.,٫]0+)?")
+_SCIENTIFIC = re.compile(r"\d(?:\.\d+)?E\+0\d")
 _BLANKS = " \t\r\n\u00a0\u200b\u200e\u200f\u061c\ufeff\x00"
 _SPELLING = str.maketrans("ىةیکھ٠١٢٣٤٥٦٧٨٩۰۱۲۳۴۵۶۷۸۹", "يهيكه01234567890123456789")
 _TRUE = "true t yes y 1 correct right pass passed ✓ ✔ ✅ نعم صح صحيح صحيحه صواب"
@@ -45,6 +47,16 @@ def trimmed(value: Any) -> str:
     return cell_text(value).strip(_BLANKS)
 
 
+def name_of(value: Any) -> str:
+    """A subject's or model's name, the same where macOS stored its accents apart."""
+    return unicodedata.normalize("NFC", trimmed(value))
+
+
+def with_whole_alef(text: str) -> str:
+    """Joins the label أ where it was stored as two characters. NFC would also reorder vowels."""
+    return text.replace("ا\u0654", "أ")
+
+
 def folded(text: str) -> str:
     """Text for comparing: without case, diacritics, spelling variants or extra spaces."""
     if not text.isascii():
@@ -53,9 +65,11 @@ def folded(text: str) -> str:
 
 
 def whole_number(text: str) -> int | None:
-    """The integer that `3`, `3.0` or `٣` spells."""
+    """The integer that `3`, `3.0`, `3E+00` or `٣` spells."""
     match = _WHOLE.fullmatch(text)
-    return int(match[1]) if match else None
+    if match:
+        return int(match[1])
+    return int(float(text)) if _SCIENTIFIC.fullmatch(text) and float(text).is_integer() else None
 
 
 def identifier(value: Any) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from scoreaudit.classify.options import listed_options
-from scoreaudit.readers.tables.cells import structure, trimmed, whole_number
+from scoreaudit.readers.tables.cells import structure, trimmed, whole_number, with_whole_alef
 from scoreaudit.readers.tables.names import option_columns
 from scoreaudit.records.labels import position_of
 
@@ -33,18 +33,19 @@ def options_of(row: Mapping[str, Any], columns: Sequence[str]) -> Options:
 
 def split_label(text: str) -> tuple[str, str] | None:
     """The label and the text of `B. Cairo` or `ب- القاهرة`."""
-    match = _LABELLED.fullmatch(text)
+    match = _LABELLED.fullmatch(with_whole_alef(text))
     return (match[1], match[2]) if match else None
 
 
 def listed_in(text: str) -> Options:
     """The options that a question or prompt lists."""
-    labels, texts = listed_options(text)
+    labels, texts = listed_options(with_whole_alef(text))
     return Options(texts, labels)
 
 
 def text_above(text: str, listed: Options) -> str:
     """What stands before the options that `text` lists."""
+    text = with_whole_alef(text)
     label, first = re.escape(listed.labels[0]), re.escape(listed.texts[0])
     starts = [found.start() for found in re.finditer(rf"[(\[]?{label}\W{{1,8}}{first}", text)]
     return text[: starts[-1]].strip() if starts else text

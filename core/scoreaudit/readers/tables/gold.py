@@ -4,19 +4,28 @@ from collections.abc import Sequence
 from typing import Any
 
 from scoreaudit.limits import MAX_OPTIONS
-from scoreaudit.readers.tables.cells import folded, identifier, structure, trimmed, whole_number
+from scoreaudit.readers.tables.cells import (
+    folded,
+    identifier,
+    structure,
+    trimmed,
+    whole_number,
+    with_whole_alef,
+)
 from scoreaudit.readers.tables.choices import Options, split_label
 from scoreaudit.readers.tables.names import option_name
 from scoreaudit.records.labels import letter, position_of
 
 # In a column this long, a 0-based key would have named the first option at least once.
 _ENOUGH_TO_MISS_ZERO = 40
+_MISSING = frozenset({"nan", "none", "null", "n/a", "#n/a", "-"})
 
 
 def key_text(cell: Any) -> str:
     """A key as text, also where it is wrapped in a list of one."""
     value = structure(cell)
-    return trimmed(value[0] if isinstance(value, list) and len(value) == 1 else cell)
+    alone = isinstance(value, list) and len(value) == 1
+    return with_whole_alef(trimmed(value[0] if alone else cell))
 
 
 def by_label(text: str, options: Options) -> int | None:
@@ -99,7 +108,9 @@ def as_letter(text: str, options: Options, notation: str, base: int | None) -> s
             position = other
         if position is None:
             position = by_number(text, options, None)
-    return letter(position) if position is not None and 0 <= position < MAX_OPTIONS else text
+    if position is not None and 0 <= position < MAX_OPTIONS:
+        return letter(position)
+    return None if text.lower() in _MISSING else text
 
 
 def _is_index(text: str, options: Options) -> bool:

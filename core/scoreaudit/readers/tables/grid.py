@@ -1,9 +1,11 @@
 """Finds the table in rows of cells: its header, and what is only a title, a gap or a total."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from itertools import zip_longest
 
+from scoreaudit.limits import MAX_OPTIONS
 from scoreaudit.readers.log import Skipped
 from scoreaudit.readers.tables.cells import trimmed, whole_number
 from scoreaudit.readers.tables.names import key, recognised
@@ -13,6 +15,7 @@ from scoreaudit.records.labels import position_of
 Line = tuple[int, Sequence[str]]
 
 _SEARCHED_ROWS = 30
+_RULE_OR_UNIT = re.compile(r"[-–—:=]*|\([^\W\d]{2,12}\)|\([s%]\)")
 _TOTALS = {key(word) for word in ("total", "totals", "sum", "average", "mean", "accuracy")} | {
     key(word) for word in ("المجموع", "الإجمالي", "المتوسط", "الدقة")
 }
@@ -30,7 +33,9 @@ def fill_from_grid(table: Table, lines: Iterable[Line], wanted: Collection[str])
         names, body = [trimmed(cell) for cell in top[at]], grid[at + 1 :]
     else:
         table.headerless = True
-        names, body = [""] * _extent(top[start]), grid[start:]
+        names, body = [""] * Counter(map(_extent, top[start:])).most_common(1)[0][0], grid[start:]
+    if body and all(_RULE_OR_UNIT.fullmatch(trimmed(cell)) for cell in body[0][1]):
+        body = body[1:]
     headers = _distinct(names)
     for number, cells in body:
         if fault := _fault(cells, len(headers), last=number == body[-1][0]):
@@ -50,27 +55,26 @@ def _filled(cells: Sequence[str]) -> int:
 
 
 def _first_headerless_row(top: list[Sequence[str]]) -> int | None:
-    """MMLU's layout: every row ends in a key, the first one too, and none names the columns."""
-    width = Counter(map(_extent, top)).most_common(1)[0][0]
-    full = [n for n, cells in enumerate(top) if _filled(cells) > 2]
-    if width < 4 or not full or recognised([trimmed(cell) for cell in top[full[0]]]) > 2:
+    """MMLU's layout: a column holds a key in every row, the first too, and none names columns."""
+    rows = {n: [*map(trimmed, cells)] for n, cells in enumerate(top) if _filled(cells) > 2}
+    if not rows:
         return None
-    keys = [trimmed(top[n][width - 1]) if len(top[n]) >= width else "" for n in full]
-    fits = [_is_key(text) for text in keys]
-    if not fits[0] or sum(fits) < 0.8 * len(fits) or not _is_key_column(top, full, width):
+    start, first = next(iter(rows.items()))
+    if first == list(map(str, range(len(first)))) and len(rows) > 1:
+        return list(rows)[1]  # pandas writes the numbers of unnamed columns as their header.
+    names = recognised(first)
+    # Options can be words like "input" and "output", but a header holds no sentence.
+    if names > 2 or (names == 2 and all(len(cell.split()) <= 3 for cell in first)):
         return None
-    numbered = [trimmed(cell) for cell in top[full[0]][:width]] == list(map(str, range(width)))
-    return full[0] + 1 if numbered and len(full) > 1 else full[0]
+    for place, column in enumerate(zip_longest(*rows.values(), fillvalue="")):
+        fits = [_is_key(text, last=place == _extent(first) - 1) for text in column]
+        if fits[0] and sum(fits) >= 0.8 * len(fits):
+            return start
+    return None
 
 
-def _is_key(text: str) -> bool:
-    return position_of(text) is not None or whole_number(text) in range(27)
-
-
-def _is_key_column(top: list[Sequence[str]], full: list[int], width: int) -> bool:
-    """A header that ends in `D` or `4`, above options that are small numbers, is still a header."""
-    first = [trimmed(cell) for cell in top[full[0]][:width]]
-    return recognised(first) < 2 or any(len(cell.split()) > 3 for cell in first)
+def _is_key(text: str, *, last: bool) -> bool:
+    return position_of(text) is not None or (last and whole_number(text) in range(MAX_OPTIONS + 1))
 
 
 def _header_row(top: list[Sequence[str]], wanted: Collection[str]) -> int:
@@ -103,7 +107,7 @@ def _fault(cells: Sequence[str], width: int, *, last: bool) -> str | None:
     if len(cells) == 1 and width > 2:
         return f"one cell under {width} columns"
     if last and key(next(filter(None, map(trimmed, cells)))[:40]) in _TOTALS:
-        return "a row of totals" if _filled(cells) < width else None
+        return "a row of totals" if _filled(cells) <= max(2, width // 2) < width else None
     return None
 
 

@@ -48,10 +48,18 @@ def read_json(text: str, name: str, wanted: Collection[str]) -> Table:
 
 def _document(text: str) -> Any:
     try:
+        return _parse_typed(text)
+    except json.JSONDecodeError:
+        if text.lstrip().partition("\n")[0].strip() != "{":
+            raise
+        return _series(text)
+
+
+def _parse_typed(text: str) -> Any:
+    """JSON edited by hand may have a comma after a last entry."""
+    try:
         return parse_json(text)
     except json.JSONDecodeError as error:
-        if error.msg == "Extra data" and text.lstrip().split("\n", 1)[0].strip() == "{":
-            return _series(text)
         if error.msg == "Extra data":
             raise
         return parse_json(_STRING_OR_LAST_COMMA.sub(r"\1", text))
@@ -77,7 +85,7 @@ def _read_lines(text: str, name: str) -> Table | None:
             raise AuditError(f"{name}: line {number} is over {MAX_LINE_BYTES // 2**20} MB long.")
         if line := line.strip().removeprefix("\ufeff").removesuffix(","):
             try:
-                entries.append((number, parse_json(line)))
+                entries.append((number, _parse_typed(line)))
             except ValueError:
                 table.skipped.append(Skipped(number, "not valid JSON"))
     fill_from_objects(table, entries)

@@ -5,7 +5,7 @@ from pathlib import Path
 from scoreaudit.limits import MAX_OPTIONS
 from scoreaudit.readers.log import ReadOptions, Skipped
 from scoreaudit.readers.tables.answers import gold_keys, prompt_of
-from scoreaudit.readers.tables.cells import identifier, trimmed, truth, whole_number
+from scoreaudit.readers.tables.cells import identifier, name_of, trimmed, truth, whole_number
 from scoreaudit.readers.tables.choices import Options, listed_in, text_above
 from scoreaudit.readers.tables.columns import Columns, listed
 from scoreaudit.readers.tables.names import is_known, key, recognised
@@ -38,8 +38,8 @@ def read_questions(table: Table, path: Path, options: ReadOptions) -> list[tuple
             continue
         item = Item(
             id=identifier(columns.cell(row, "id")),
-            suite=trimmed(columns.cell(row, "suite")),
-            subject=trimmed(columns.cell(row, "subject")),
+            suite=name_of(columns.cell(row, "suite")),
+            subject=name_of(columns.cell(row, "subject")),
             question=questions[n],
             context=trimmed(columns.cell(row, "context")) or None,
             choices=choices[n].texts,
@@ -77,11 +77,14 @@ def _map_by_place(columns: Columns) -> None:
     free = columns.unused
     if free and columns.mostly(free[0], lambda text: whole_number(text) is not None, share=1):
         columns.roles.setdefault("id", [free.pop(0)])
-    if free and "question" not in columns.roles:
+    lettered = [n for n, header in enumerate(free) if columns.holds_labels(header)]
+    if "gold" not in columns.roles and free:
+        place = lettered[-1] if lettered else len(free) - 1
+        columns.roles["gold"], free = [free[place]], free[:place]
+    if "question" not in columns.roles and len(free) > 2:
         columns.roles["question"] = [free.pop(0)]
-    if free and "gold" not in columns.roles:
-        columns.roles["gold"] = [free.pop()]
-    columns.roles.setdefault("choices", free)
+    if "question" in columns.roles and len(free) > 1:
+        columns.roles.setdefault("choices", free)
 
 
 def _questions_and_options(columns: Columns) -> tuple[list[str], list[Options]]:
@@ -125,6 +128,11 @@ def _check_complete(columns: Columns, has_options: bool) -> None:
     )
     if missing == ["question"] and not recognised(table.headers) and len(table.rows) < 2:
         raise NotATable(f"{table.name}: {cause}")
+    if table.headerless:
+        cause = (
+            "it has no header, and is not laid out as question, options, key. "
+            f"Give columns by number: {flags.replace('NAME', 'NUMBER')}."
+        )
     raise columns.ambiguous(cause, missing)
 
 

@@ -1,0 +1,1 @@
+"""What an audit is written out as: reports and tables."""

@@ -1,0 +1,33 @@
+from pathlib import Path
+
+import click
+
+from scoreaudit_tui.cli import options
+from scoreaudit_tui.cli.output import warn
+
+
+@click.command("export")
+@options.path_argument
+@click.option(
+    "--out",
+    required=True,
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="The file to write: .jsonl, .csv, .xlsx or .parquet.",
+)
+@options.where_option
+@click.option("--first-attempt", is_flag=True, help="Give each record's first attempt.")
+@options.opening_options
+def command(
+    path: str, out: Path, where: str, first_attempt: bool, opening: options.Opening
+) -> None:
+    """Write the audited records as a table, which can be opened again.
+
+    \b
+    Examples:
+      scoreaudit export run.jsonl --out run.parquet
+      scoreaudit export run.eval --where is:disputed --out disputed.xlsx
+    """
+    from scoreaudit.reports.export import export
+
+    count = export(opening.audit(path, first_attempt=first_attempt), where, out.expanduser())
+    warn(f"Wrote {count:,} record{'s' * (count != 1)} to {out}.")
