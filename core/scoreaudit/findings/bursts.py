@@ -15,6 +15,7 @@ SMALLEST_BURST = 5
 # total outage is cheapest, so that it does not reach out for a stray failure close by.
 _BURST_STATES = ((0.9999, 6.0), (0.9, 9.0), (0.6, 9.0), (0.3, 9.0))
 _LOWEST_BACKGROUND = 0.002
+_PLAUSIBLE_GAPS = 0.01
 # A milder rise than this is drift.
 _DENSE = 0.7
 _TIMES_THE_REST = 5
@@ -88,7 +89,24 @@ def _propose(failed: Mask, background: float) -> list[Burst]:
     while best_path:
         bursts.append(best_path.last)
         best_path = best_path.earlier
-    return bursts[::-1]
+    return _joined(failed, bursts[::-1])
+
+
+def _joined(failed: Mask, pieces: list[Burst]) -> list[Burst]:
+    """Join neighbours where a burst as patchy as they are would be expected to have such a gap."""
+    joined: list[tuple[Burst, int]] = []
+    for piece in pieces:
+        failures = int(failed[piece.start : piece.stop].sum())
+        while joined:
+            last, both = joined[-1][0], joined[-1][1] + failures
+            gap = piece.start - last.stop
+            spared = 1 - both / (piece.stop - last.start - gap)
+            if both * spared**gap < _PLAUSIBLE_GAPS:
+                break
+            piece, failures = Burst(last.start, piece.stop), both
+            joined.pop()
+        joined.append((piece, failures))
+    return [piece for piece, _ in joined]
 
 
 def _confirmed(failed: Mask, candidates: list[Burst], alpha: float) -> list[Burst]:

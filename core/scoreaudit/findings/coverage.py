@@ -33,7 +33,7 @@ def check(records: Records) -> Iterator[Finding]:
             kind="missing_items",
             # The log does not say that they were planned, so this is a remark and fails no gate.
             category=Category.EVALUATION_PROTOCOL,
-            summary=f"The ids skip {counted(missing, 'number')}: the harness may have dropped items.",
+            summary=f"The ids skip {counted(missing, 'number')}: items may have been dropped.",
             evidence=tuple(
                 f"{name}: {', '.join(map(str, ids[:8].tolist()))}{', ...' if len(ids) > 8 else ''}"
                 for name, ids in list(gaps.items())[:8]

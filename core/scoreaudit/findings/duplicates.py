@@ -31,6 +31,8 @@ class Entry(NamedTuple):
     context: str
     choices: tuple[str, ...]
     gold: str | None
+    # A hash of whatever else its prompt held. Items that differ in it are different items.
+    frame: int = 0
 
     @property
     def gold_text(self) -> str | None:
@@ -41,17 +43,15 @@ class Entry(NamedTuple):
 
 def duplicates(entries: Sequence[Entry]) -> Iterator[tuple[int, Defect]]:
     """Each later copy, with the row that it repeats. The first of a group is no defect."""
-    firsts: dict[tuple[str, str, tuple[str, ...]], Entry] = {}
+    firsts: dict[tuple[int | str, ...], Entry] = {}
     for entry in entries:
-        choices = tuple(map(_squeeze, entry.choices))
-        first = firsts.setdefault(
-            (_squeeze(entry.question), _squeeze(entry.context), choices), entry
-        )
+        texts = map(_squeeze, (entry.question, entry.context, *entry.choices))
+        first = firsts.setdefault((entry.frame, *texts), entry)
         if first is not entry:
             yield entry.row, _repeat("duplicate_item", entry, first)
-    same_options: dict[frozenset[str], list[Entry]] = defaultdict(list)
+    same_options: dict[tuple[int, frozenset[str]], list[Entry]] = defaultdict(list)
     for entry in firsts.values():
-        same_options[frozenset(map(_option_key, entry.choices))].append(entry)
+        same_options[entry.frame, frozenset(map(_option_key, entry.choices))].append(entry)
     for group in same_options.values():
         if len(group) > 1:
             yield from _near_duplicates(group)

@@ -14,7 +14,9 @@ from scoreaudit.records.labels import position_of
 class Inspection:
     """Takes attempts one at a time, and judges only the fields that each one recorded."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, whole_items: bool) -> None:
+        """A dataset's items are whole. A log's prompts may hold fields that we do not know."""
+        self._whole_items = whole_items
         self._defects: list[tuple[int, Defect]] = []
         self._entries: dict[int, Entry] = {}
         # By the row of an item's first record, the rows of its repeats (epochs).
@@ -36,7 +38,9 @@ class Inspection:
         found += damage_in(" ".join((question, attempt.context or "", *choices)))
         self._defects += [(row, defect) for defect in found]
         if question.strip():
-            entry = Entry(row, question, attempt.context or "", choices, attempt.gold)
+            context = attempt.context or ""
+            frame = 0 if self._whole_items else _frame(turn, question, context, *choices)
+            entry = Entry(row, question, context, choices, attempt.gold, frame)
             first = self._entries.setdefault(item, entry)
             if first is not entry:
                 self._repeats[first.row].append(row)
@@ -49,3 +53,9 @@ class Inspection:
             for first, defect in duplicates(list(self._entries.values()))
             for row in (first, *self._repeats.get(first, ()))
         ]
+
+
+def _frame(prompt: str, *parts: str) -> int:
+    for part in sorted((part.strip() for part in parts), key=lambda part: (-len(part), part)):
+        prompt = prompt.replace(part, "")
+    return hash("".join(prompt.split()))

@@ -19,7 +19,7 @@ def lint(
     """One finding a kind, those that stop a run first. Few-shot items are not judged."""
     template = template or Template()
     scored = {row: item for row, item in enumerate(items) if not item.few_shot}
-    inspection = Inspection()
+    inspection = Inspection(whole_items=True)
     for row, item in scored.items():
         inspection.add(row, row, _request(item, template, examples))
     defects = [*inspection.defects(), *_missing_fields(scored)]
@@ -66,7 +66,7 @@ def _working_references(
     """References that this template keeps intact, and that another harness may well break."""
     broken = {row for row, defect in defects if defect.kind == "label_reference"}
     return [
-        (row, Defect("label_reference", Origin.DATA, f"By {found[0].alphabet.title()} labels"))
+        (row, Defect("label_reference", Origin.DATA, f"{found[0].alphabet.title()} labels, kept"))
         for row, item in items.items()
         if row not in broken and (found := label_references(item.choices))
     ]

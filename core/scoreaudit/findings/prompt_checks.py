@@ -56,7 +56,9 @@ def prompt_defects(attempt: Attempt, turn: str, listed: Listed) -> Iterator[Defe
     labels, texts = listed
     if attempt.context and not _holds(attempt.prompt_text, attempt.context):
         yield Defect("missing_context", Origin.RENDERING, "The item's passage is not in the prompt")
-    if attempt.question and not _holds(attempt.prompt_text, attempt.question):
+    # Other kinds of task, such as cloze and agents, rework the question on purpose.
+    whole = attempt.choices and not _scores_continuations(attempt)
+    if whole and attempt.question and not _holds(attempt.prompt_text, attempt.question):
         yield Defect("missing_field", Origin.RENDERING, "The question is not in the prompt")
     if attempt.choices:
         yield from _against_choices(attempt, turn, texts)
@@ -76,13 +78,17 @@ def _against_choices(attempt: Attempt, turn: str, texts: Sequence[str]) -> Itera
     if padded and _could_be_padding(texts, choices):
         yield PADDED
     # A log-likelihood task may score each option as a continuation, and list none.
-    cloze = not texts and (attempt.logprobs is not None or attempt.api == "loglikelihood")
+    cloze = not texts and _scores_continuations(attempt)
     if cloze or (len(texts) == len(choices) and not padded):
         return
     if missing := _missing_options(attempt, turn, texts, choices):
         yield Defect("missing_option", Origin.RENDERING, f"Items of {len(choices)} options")
     if position_of(attempt.gold or "") in missing:
         yield Defect("gold_out_of_range", Origin.RENDERING, "The gold option was left out")
+
+
+def _scores_continuations(attempt: Attempt) -> bool:
+    return attempt.logprobs is not None or attempt.api == "loglikelihood"
 
 
 def _could_be_padding(texts: Sequence[str], choices: Sequence[str]) -> bool:

@@ -43,7 +43,7 @@ class Records:
     @cached_property
     def kept(self) -> Array:
         """The records that no erratum has taken out."""
-        return ~self.table.excluded
+        return np.asarray(~self.table.excluded)
 
     @cached_property
     def first_outcome(self) -> Array:

@@ -40,7 +40,7 @@ def texts_of(table: Table) -> Texts:
 
 
 def _read(table: Table) -> Texts:
-    inspection = Inspection()
+    inspection = Inspection(whole_items=False)
     prompt_arabic = np.full(len(table), np.nan, np.float32)
     orders = {}
     # A retry sends the same prompt, so the first attempt speaks for its record.
