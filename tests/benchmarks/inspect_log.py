@@ -27,6 +27,8 @@ def timed(command):
     """Seconds from launch to exit with an empty cache, and what was printed."""
     with tempfile.TemporaryDirectory() as home:
         environment = os.environ | {"SCOREAUDIT_HOME": home}
+        # Without bytecode, Inspect's import would take several times as long as users wait.
+        environment.pop("PYTHONDONTWRITEBYTECODE", None)
         start = time.perf_counter()
         done = subprocess.run(command, env=environment, capture_output=True, check=True)
         return time.perf_counter() - start, json.loads(done.stdout)

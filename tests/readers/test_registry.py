@@ -27,6 +27,8 @@ SAVED = {
     "bom and crlf": lambda data: b"\xef\xbb\xbf" + data.replace(b"\n", b"\r\n"),
     "utf-16": lambda data: data.decode().encode("utf-16"),
     "utf-16 without a bom": lambda data: data.decode().encode("utf-16-be"),
+    "edited by hand": lambda data: b"// mine\n" + data.replace(b"}\n", b",}\n"),
+    "fenced list": lambda data: b"```json\n[\n" + data.replace(b"\n", b",\n") + b"]\n```\n",
     "one list": lambda data: b"[" + b",".join(data.splitlines()) + b"]",
     "indented": lambda data: "\n".join(
         json.dumps(json.loads(line), indent=2) for line in data.splitlines()

@@ -55,6 +55,16 @@ def _is_batch(source: Source) -> bool:
     return any(_records_have(source, "custom_id", *shape) for shape in shapes)
 
 
+def _is_mmlu_pro(source: Source) -> bool:
+    """People's own scripts use these names too, with other kinds of values."""
+    return any(
+        {"question_id", "pred"} <= record.keys()
+        and isinstance(record.get("options"), list)
+        and _LETTER.fullmatch(str(record.get("answer")))
+        for record in source.first_records
+    )
+
+
 def _is_summary(source: Source) -> bool:
     top = source.top
     of_run = "results" in top and any(key in top for key in ("configs", "config_general", "n-shot"))
@@ -74,7 +84,7 @@ FORMATS: dict[str, Callable[[Source], bool]] = {
     "opencompass": _is_opencompass,
     "lm_eval": lambda source: _records_have(source, "doc_id", "resps"),
     "openai_batch": _is_batch,
-    "mmlu_pro": lambda source: _records_have(source, "question_id", "options", "answer", "pred"),
+    "mmlu_pro": _is_mmlu_pro,
     "summaries": _is_summary,
 }
 

@@ -140,7 +140,7 @@ def _set_generated(attempt: Attempt, state: Json, adapter: Json, correct: bool |
     attempt.response = text or (None if attempt.error else "")
 
     texts, right = _references(state)
-    mapping = as_object(state.get("output_mapping"))
+    mapping = dict(sorted(as_object(state.get("output_mapping")).items()))
     shown = [as_text(option) or "" for option in mapping.values()]
     if len(right) == 1 and texts[right[0]] in shown and len(shown) <= 26:
         attempt.choices = shown
@@ -180,7 +180,7 @@ def _set_scored(attempt: Attempt, states: list[Json], correct: bool | None) -> N
         attempt.choices, attempt.api = texts or None, "loglikelihood"
         return
     by_option = {
-        (str(s["reference_index"]), s.get("request_mode") == "calibration"): s for s in states
+        (str(s.get("reference_index")), s.get("request_mode") == "calibration"): s for s in states
     }
     scores: list[float | None] = []
     for n, text in enumerate(texts):

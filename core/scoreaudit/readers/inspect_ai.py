@@ -126,7 +126,7 @@ def _attempts(sample: Json, header: Json, template: Attempt) -> list[Attempt]:
     epochs = fields.as_whole(dig(header, "eval", "config", "epochs")) or 1
     item = msgspec.structs.replace(
         template,
-        id=str(sample["id"]),
+        id=fields.as_id(sample["id"]),
         subject=fields.subject_in(metadata),
         repeat=str(epoch) if max(epoch, epochs) > 1 else "",
         question=_question(transcript.resolve(sample.get("input"))),

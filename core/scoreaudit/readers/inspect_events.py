@@ -112,12 +112,10 @@ class Transcript:
             attempt.error = message or None
 
     def _set_output(self, attempt: Attempt, event: Json, output: Json) -> None:
-        choice = as_object(self.resolve(dig(output, "choices", 0)))
-        content = dig(choice, "message", "content")
+        choice = as_object(dig(output, "choices", 0))
+        content = self.resolve(dig(choice, "message", "content"))
         text, stop = _text(content), str(choice.get("stop_reason") or "unknown")
-        attempt.extra |= fields.present(
-            usage=output.get("usage"), stop_details=choice.get("stop_details")
-        )
+        attempt.extra |= fields.present(stop_details=choice.get("stop_details"))
         if stop in _REJECTIONS and not dig(output, "usage", "output_tokens"):
             # No tokens were made: the text is the provider's message, not the model's.
             if attempt.body is None:
@@ -129,7 +127,11 @@ class Transcript:
         body = dig(event, "call", "response")
         # Other clients log their own objects, which are not what the endpoint sent.
         if dig(body, "object") in ("chat.completion", "response") or dig(body, "type") == "message":
-            attempt.body = as_text(self.resolve(body))
+            attempt.body = as_text(body)
+            if _ATTACHMENT in (attempt.body or ""):
+                attempt.body = as_text(self.resolve(body))
+        else:
+            attempt.extra |= fields.present(usage=output.get("usage"))
 
 
 def plain_messages(messages: object) -> list[Json]:
@@ -141,6 +143,8 @@ def plain_messages(messages: object) -> list[Json]:
 
 
 def _sent_content(content: object) -> str | list[Json]:
+    if isinstance(content, str):
+        return content
     images = [part for part in objects(content) if part.get("type") == "image"]
     if not images:
         return _text(content)

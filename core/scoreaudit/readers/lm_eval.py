@@ -100,7 +100,7 @@ def _merge_filters(source: Source, task: _Task, log: Log) -> list[_Sample]:
         if "doc_id" not in record or "resps" not in record:
             log.skip(number, "not a sample: it has no doc_id or no resps")
             continue
-        key = str(record["doc_id"])
+        key = fields.as_id(record["doc_id"])
         unnamed = dig(named, seen[key]) or (f"filter-{seen[key] + 1}" if seen[key] else "none")
         seen[key] += 1
         name = str(record.get("filter") or unnamed)
@@ -152,7 +152,7 @@ def _attempt(sample: _Sample, task: _Task, shared: Json, metric: str) -> Attempt
     suite, subject = _suite_and_subject(task, doc)
     requests = _requests(record.get("arguments"))
     attempt = Attempt(
-        id=str(record["doc_id"]),
+        id=fields.as_id(record["doc_id"]),
         suite=suite,
         subject=subject,
         attempt_id=fields.record_id(

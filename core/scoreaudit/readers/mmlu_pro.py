@@ -20,12 +20,13 @@ def read(source: Source, options: ReadOptions) -> Log:
         find_metric(source.name, ["acc"], options.metric or "")
     log = Log("mmlu-pro", [])
     published = _PUBLISHED.fullmatch(source.path.stem)
+    has_texts = any(key in record for record in source.first_records for key in _RESPONSE_KEYS)
     attempts = []
     for number, record in source.records(log.skipped):
         if "question_id" not in record or "pred" not in record:
             log.skip(number, "not a result: it has no question_id or no pred")
         else:
-            attempts.append(_attempt(record))
+            attempts.append(_attempt(record, has_texts=has_texts))
     # The scripts write one file a subject, in a folder for the run.
     subjects = {attempt.subject for attempt in attempts}
     by_subject = source.path.stem.removesuffix("_result") in subjects
@@ -42,14 +43,16 @@ def read(source: Source, options: ReadOptions) -> Log:
     return log
 
 
-def _attempt(record: Json) -> Attempt:
+def _attempt(record: Json, *, has_texts: bool) -> Attempt:
     options = [as_text(each) or "" for each in fields.as_list(record.get("options"))]
     gold = choices.gold_letter(position_of(str(record.get("answer"))))
     answer = choices.gold_letter(position_of(str(record["pred"]))) or ""
     # Some files keep the extracted letter alone.
-    text = next((record[key] for key in _RESPONSE_KEYS if key in record), answer)
+    text = next(
+        (record[key] for key in _RESPONSE_KEYS if key in record), "" if has_texts else answer
+    )
     return Attempt(
-        id=str(record["question_id"]),
+        id=fields.as_id(record["question_id"]),
         suite="mmlu-pro",
         subject=as_text(record.get("category")) or "",
         attempt_id=fields.record_id(record),

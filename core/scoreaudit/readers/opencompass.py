@@ -38,7 +38,7 @@ def read(source: Source, options: ReadOptions) -> Log:
             entries[offset + int(key)] = entry
         else:
             log.skip(number, "not a prediction")
-    attempts = [_attempt(index, entry, dataset, model, run) for index, entry in entries.items()]
+    attempts = [_attempt(index, entries[index], dataset, model, run) for index in sorted(entries)]
     _restore_zero_gold(attempts)
     choices.set_indexed_gold(attempts, options.index_base)
     for attempt in attempts:

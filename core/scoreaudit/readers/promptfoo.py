@@ -45,7 +45,7 @@ def read(source: Source, options: ReadOptions) -> Log:
             len(prompts) > 1 and f"prompt {prompts.index(prompt) + 1}",
             stamp,
         )
-        attempt = _attempt(row, str(row.get("testIdx", counts[run])), run)
+        attempt = _attempt(row, fields.as_id(row.get("testIdx", counts[run])), run)
         counts[run] += 1
         _set_provider(attempt, row, dig(source.top, "config", "providers"), twins.index(column))
         attempt.logged_correct = correct

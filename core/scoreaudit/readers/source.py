@@ -22,6 +22,9 @@ GZIP = b"\x1f\x8b"
 _ZSTD = b"\x28\xb5\x2f\xfd"
 _HEAD_BYTES = 4096
 _FIRST_LINES = 30
+_REMARKS = (b"//", b"#", b"```")
+_REMARK = re.compile(r"^[ \t]*(?://|#|```).*", re.MULTILINE)
+_TEXT_OR_LAST_COMMA = re.compile(r'("(?:[^"\\]++|\\.)*+"?)|,(?=\s*+[\]}])')
 # An indented object or any list, as against a stray first line such as "[INFO] starting".
 _DOCUMENT_START = re.compile(rb'\{$|\[\s*($|[{"])')
 
@@ -32,9 +35,19 @@ def parse_json(raw: bytes) -> Any:
         return orjson.loads(raw)
     except orjson.JSONDecodeError:
         try:
-            return json.loads(_text(raw), strict=False)
+            return _parse_loosely(_text(raw))
         except RecursionError:
             raise ValueError("it is nested too deeply") from None
+
+
+def _parse_loosely(text: str) -> Any:
+    try:
+        return json.loads(text, strict=False)
+    except json.JSONDecodeError as error:
+        if error.msg == "Extra data" and not _REMARK.search(text):
+            raise
+    # Edited by hand, or pasted from a chat.
+    return json.loads(_TEXT_OR_LAST_COMMA.sub(r"\1", _REMARK.sub("", text)), strict=False)
 
 
 def parse_object(raw: bytes) -> Json | None:
@@ -97,9 +110,14 @@ class Source:
         return b"\0" in self.head[:8]
 
     @cached_property
+    def _first_lines(self) -> list[bytes]:
+        lines = (line for _, line in self.lines() if not line.startswith(_REMARKS))
+        return list(islice(lines, _FIRST_LINES))
+
+    @cached_property
     def first_objects(self) -> list[Json]:
         """The objects on the first lines of JSON Lines. Empty for any other kind of file."""
-        lines = [line for _, line in islice(self.lines(), _FIRST_LINES)]
+        lines = self._first_lines
         if not lines or _DOCUMENT_START.match(lines[0]):
             return []
         whole = (line for line in lines if line.startswith(b"{") and line.endswith(b"}"))
@@ -109,9 +127,8 @@ class Source:
     def document(self) -> Any:
         """The file as one JSON value, or None. Objects printed one after another make a list."""
         if self.first_objects:
-            alone = len(self.first_objects) == 1 and len(list(islice(self.lines(), 2))) == 1
-            return self.first_objects[0] if alone else None
-        if next(self.lines(), (0, b""))[1][:1] not in (b"{", b"["):
+            return self.first_objects[0] if len(self._first_lines) == 1 else None
+        if not (self._first_lines and self._first_lines[0].startswith((b"{", b"["))):
             return None
         data = self._whole().removeprefix(codecs.BOM_UTF8)
         try:
