@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Collection
 from pathlib import Path, PurePath
 from typing import NamedTuple
@@ -33,19 +34,23 @@ def dataset_files(place: Path, notes: list[str]) -> list[DatasetFile]:
         raise AuditError(f"{place}: there is no such file or folder.")
     if not place.is_dir():
         # `virology_test.csv` names a subject; `questions.csv` does not.
-        subject, split = _subject_and_split(PurePath(place.name))
+        subject, split = _subject_and_split(PurePath(place.name), ends_in_split=True)
         return [DatasetFile(place, place.name, subject if split else "", "")]
+    paths = sorted(_tables_under(place), key=natural_key)
+    # Beside `biology.csv` and `history.csv`, the end of `driving_test.csv` names no split.
+    votes: Counter[PurePath] = Counter()
+    for path in paths:
+        votes[path.parent] += 1 if _SPLIT_LAST.fullmatch(_stem(path)) else -1
     files = [
-        DatasetFile(place / path, path.as_posix(), *_subject_and_split(path))
-        for path in sorted(_tables_under(place), key=natural_key)
+        DatasetFile(
+            place / path, path.as_posix(), *_subject_and_split(path, votes[path.parent] > 0)
+        )
+        for path in paths
     ]
     if not files:
         raise AuditError(f"{place}: it holds no file that ends in {', '.join(SUFFIXES)}.")
     splits = {file.split for file in files}
     used = {split_to_score(splits), "dev" if "dev" in splits else "train"}
-    # Among `biology.csv` and `history.csv`, a `driving_test.csv` is one more subject.
-    if 2 * sum(not file.split for file in files) >= len(files):
-        used.add("")
     if unused := [file.name for file in files if file.split not in used]:
         notes.append(
             f"Files outside the scored split were left out: {unused[0]}, {len(unused)} in all."
@@ -71,11 +76,16 @@ def _tables_under(folder: Path) -> list[Path]:
     return found
 
 
-def _subject_and_split(path: PurePath) -> tuple[str, str]:
+def _stem(path: PurePath) -> str:
+    return _SHARD.sub("", path.stem)
+
+
+def _subject_and_split(path: PurePath, ends_in_split: bool) -> tuple[str, str]:
     """From `virology_test.csv`, `test/virology.csv` or `virology/test-00000-of-00001.parquet`."""
-    stem = _SHARD.sub("", path.stem)
+    stem = _stem(path)
     folders = path.parts[-2::-1] if len(path.parts) > 1 else ()
-    if named := _SPLIT_LAST.fullmatch(stem):
+    named = _SPLIT_LAST.fullmatch(stem)
+    if named and (ends_in_split or not named["subject"]):
         subject, split = named["subject"], named["split"].lower()
     else:
         subject = stem

@@ -19,6 +19,7 @@ _OTHER_KINDS = {
 }
 _OPENING_FENCE = re.compile(r"\s*```\w*(?=[\r\n])")
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1a]")
+_STRAY_CONTROLS = 6
 
 
 def read_table(path: Path, name: str, columns: Mapping[str, str]) -> Table:
@@ -53,7 +54,7 @@ def _read(path: Path, name: str, wanted: list[str]) -> Table:
     text = _unfenced(decode(path.read_bytes()))
     if not text.strip():
         raise NotATable(f"{name}: the file is empty.")
-    if len(_CONTROL.findall(text[:4096])) > 2 + len(text[:4096]) / 25:
+    if len(_CONTROL.findall(text[:200])) > _STRAY_CONTROLS:
         raise NotATable(f"{name}: this is a binary file, not a table.")
     read = read_json if looks_like_json(text) else read_delimited
     return read(text, name, wanted)

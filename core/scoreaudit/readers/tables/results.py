@@ -1,9 +1,14 @@
 """The roles of the columns in a table of results."""
 
-from scoreaudit.readers.tables.cells import truth, whole_number
+from itertools import islice
+
+from scoreaudit.classify.exchange import classify
+from scoreaudit.readers.tables.cells import cell_text, truth, whole_number
 from scoreaudit.readers.tables.columns import Columns, listed
 from scoreaudit.readers.tables.names import is_known, key, ranked, recognised, words
 from scoreaudit.readers.tables.table import NotATable
+from scoreaudit.records.attempt import Attempt
+from scoreaudit.records.labels import position_of
 from scoreaudit.records.lines import FIELDS, parse_time
 
 _PLAIN_ROLES = ("id", "suite", "subject", "question", "context", "prompt", "model", "repeat")
@@ -14,6 +19,8 @@ _ANSWER = {key(name) for name in ("answer", "الإجابة", "الجواب")}
 _DATASET_WORDS = {"source", "src", "country", "group", "level", "cotcontent", "lang", "language"}
 # Any smaller number under "time" is a duration.
 _EARLIEST_MOMENT = 1e8
+_JUDGED_VERDICTS = 100
+_ENOUGH_VERDICTS = 5
 
 
 def map_results(columns: Columns, *, joined: bool) -> None:
@@ -27,7 +34,9 @@ def map_results(columns: Columns, *, joined: bool) -> None:
     columns.guess_choices()
     if "response" not in columns.roles:
         _guess_response(columns)
-    columns.guess_gold()
+    if "gold" not in columns.roles:
+        columns.guess_gold()
+        _check_whose_answer(columns)
     _guess_logged_answer(columns)
     if not columns.of("response") and not _has_raw_replies(columns):
         _no_response(columns)
@@ -92,6 +101,28 @@ def _answer_of_model(columns: Columns) -> str | None:
     # Some datasets give their key twice.
     twice = not columns.of("gold") and key(best[0]) == "answerkey"
     return None if twice else answer
+
+
+def _check_whose_answer(columns: Columns) -> None:
+    """An `answer` that repeats the response wherever the verdict is "wrong" may be the model's."""
+    answer = columns.of("gold")
+    if answer is None or key(answer) not in _ANSWER:
+        return
+    wrong = (r for r in columns.table.rows if truth(columns.cell(r, "logged_correct")) is False)
+    agreeing = 0
+    for row in islice(wrong, _JUDGED_VERDICTS):
+        reply = Attempt(id="", gold="A", response=cell_text(columns.cell(row, "response")))
+        if (read := classify(reply).answer) is not None:
+            if read != position_of(cell_text(row.get(answer))):
+                return
+            agreeing += 1
+    if agreeing >= _ENOUGH_VERDICTS:
+        name = columns.roles.pop("gold")[0]
+        raise columns.ambiguous(
+            f"{listed([name])} could be the gold or the answer read from the response. "
+            f"Choose with --column gold={name} or --column logged_answer={name}.",
+            ["gold", "logged_answer"],
+        )
 
 
 def _guess_logged_answer(columns: Columns) -> None:
