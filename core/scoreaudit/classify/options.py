@@ -28,28 +28,30 @@ _NUMBERS = (
     _ROMAN,
     tuple(numeral.lower() for numeral in _ROMAN),
 )
-_SPELLINGS = {"ا": "أ", "إ": "أ", "هـ": "ه", "ھ": "ه", "جـ": "ج"}
+_SPELLINGS = {"ا": "أ", "إ": "أ", "ا\u0654": "أ", "هـ": "ه", "ھ": "ه", "جـ": "ج"}
 _STARTING_WITH = {
     first: [alphabet for alphabet in (*_LETTERS, *_NUMBERS) if alphabet[0] == first]
     for first, *_ in (*_LETTERS, *_NUMBERS)
 }
 
 _BIDI = "\u200e\u200f\u061c\u202a-\u202e\u2066-\u2069"
-_LABEL = r"([A-Za-zء-يھＡ-ＪА-Е]ـ?|\d\d?|[IVX]{2,4}|[ivx]{2,4})"
+_LABEL = r"([A-Za-zء-يھＡ-ＪА-Е][ـ\u0654]?|\d\d?|[IVX]{2,4}|[ivx]{2,4})"
 _CLOSE = r"[)\]）][.:]?|\.(?!(?<=\d\.)\d)|[:：．、]"
 _LINE = re.compile(
     rf"\n[ \t*•{_BIDI}-]{{0,12}}(?:Option |Choice |الخيار )?[(\[（]? ?{_LABEL}[*{_BIDI}]{{0,3}}"
     rf"(?: ?(?:{_CLOSE}|[-–—](?!(?<=\d-)\d))|(?<=ـ) |\t)(?:\*\*)?(.*)"
 )
 _INLINE = re.compile(rf"[\s(\[（:,،;؛?؟？。{_BIDI}]{_LABEL}(?:{_CLOSE}| ?[-–](?= ))()")
-_PROMPT_FOR_ANSWER = re.compile(
-    r"(?:(?:the |your )?(?:correct |final )?answer|ال[إا]جابة(?: الصحيحة)?|الجواب|答案)"
-    r"(?: is| هي| هو)? ?[:：]|answer with |let's think|أجب ",
-    re.IGNORECASE,
+_AFTER_OPTIONS = re.compile(
+    r"(?:(?:The |Your |Correct |Final )(?:correct |final )?[Aa]nswer|Answer|ANSWER|\nanswer"
+    r"|ال[إا]جابة(?: الصحيحة)?|الجواب|答案)(?: is| هي| هو)? ?[:：]"
+    r"|Answer with |Let's think|\sأجب |<\||</s>|<end_of_turn>|\[/INST\]"
 )
+_QUESTION_MARK = re.compile("[?؟？]")
 _TRIM = " \t\r\n\u200e\u200f\u061c\u202a\u202b\u202c\u2066\u2067\u2069"
-# Some twenty options with their texts fit, and few-shot examples mostly do not.
-_TAIL = 1500
+# The last question's options mostly fit in this, which spares reading few-shot examples.
+_TAIL = 450
+_INLINE_TAIL = 3000
 
 
 class _List(NamedTuple):
@@ -65,11 +67,12 @@ def listed_options(prompt: str) -> Listed:
     if start and not (lines and lines.lettered):
         lines = _last_list(_LINE, text, 0)
     # Numbered lines may be a question's statements, with its lettered options after them.
-    after = lines.entries[-1].end() if lines else start
+    after = lines.entries[-1].end() if lines else max(0, len(text) - _INLINE_TAIL)
     inline = _last_list(_INLINE, text, after) if len(text) - after > 10 else None
     if inline and _is_plausible(inline, text, lines):
         return _labels(inline), _inline_texts(inline.entries, text)
-    if lines:
+    # A numbered list that a question follows is a list of instructions or facts.
+    if lines and (lines.lettered or not _QUESTION_MARK.search(text, after)):
         return _labels(lines), _line_texts(lines.entries, text)
     return (), ()
 
@@ -102,8 +105,10 @@ def _is_plausible(inline: _List, text: str, lines: _List | None) -> bool:
         return False
     if any("\n\n" in each for each in texts):
         return False
+    first = inline.entries[0]
+    ends_a_sentence = first[0].endswith(".") and text[first.start() - 1].isalpha()
     if lines is None:
-        return len(texts) > 2 or inline.lettered
+        return len(texts) > 2 or (inline.lettered and not ends_a_sentence)
     return inline.lettered and (not lines.lettered or len(texts) >= len(lines.entries))
 
 
@@ -131,5 +136,5 @@ def _inline_texts(entries: list[re.Match[str]], text: str) -> tuple[str, ...]:
 
 
 def _before_instruction(option: str) -> str:
-    found = _PROMPT_FOR_ANSWER.search(option, 2)
+    found = _AFTER_OPTIONS.search(option)
     return (option[: found.start()] if found else option).strip(_TRIM)

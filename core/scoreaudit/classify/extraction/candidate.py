@@ -74,7 +74,7 @@ class Passage(msgspec.Struct, gc=False):
     lexicon: Lexicon
     choices: tuple[str, ...]
     # The folded choices; empty where a choice has no text of its own.
-    texts: list[str]
+    texts: tuple[str, ...]
     # 0 when unknown.
     count: int
     labels: tuple[str, ...]

@@ -4,7 +4,11 @@ import re
 from itertools import pairwise
 from typing import NamedTuple
 
+import msgspec
+
 from scoreaudit.classify.extraction.candidate import SHORT_REPLY, Candidate, Form, Passage, Weight
+from scoreaudit.classify.extraction.labels import ASSUMED_COUNT, find_labels
+from scoreaudit.classify.extraction.weigh import weigh
 
 
 class Ruling(NamedTuple):
@@ -21,6 +25,7 @@ _SEVERAL = Ruling(None, "several options named", 0.7)
 _DECLINED = Ruling(None, "declined to answer", 0.9)
 _UNFINISHED = Ruling(None, "cut before an answer", 0.85)
 _WITHDRAWN = Ruling(None, "answer withdrawn", 0.7)
+_OUT_OF_RANGE = Ruling(None, "no such option", 0.7)
 _UNCHOSEN = Ruling(None, "options discussed, none chosen", 0.66)
 
 RULES = {
@@ -33,7 +38,8 @@ RULES = {
     Weight.SUPPOSED: ("conditional answer", 0.5),
 }
 _NEARBY = 300
-_CORRECTS = re.compile("[RQ]|[.,\n-]N[,.]|[.,\n-]NI?$|B[IO]*$|[.,][IW]*W[.,]")
+_BARE_VERDICT = re.compile("[I:]?G(?!w)").match
+_CORRECTS = re.compile("[RQ]|[.,\n-]N[,.]|[.,\n-]NI?$|B[IOZ]*$|,GI*$|[.,][IW]*W[.,]")
 
 
 def decide(passage: Passage, candidates: list[Candidate]) -> Ruling:
@@ -45,6 +51,8 @@ def decide(passage: Passage, candidates: list[Candidate]) -> Ruling:
     else:
         ruling = _from_names(passage, candidates)
     chosen = ruling.chosen
+    if chosen and chosen.weight < Weight.ENDORSED and _states_a_missing_option(passage):
+        return _OUT_OF_RANGE
     if chosen and chosen.doubt and not any(_confirms(each, chosen) for each in candidates):
         return Ruling(chosen, chosen.doubt, min(ruling.confidence, 0.4 if chosen.rival else 0.55))
     return ruling
@@ -53,6 +61,15 @@ def decide(passage: Passage, candidates: list[Candidate]) -> Ruling:
 def has_second_thoughts(passage: Passage, chosen: Candidate) -> bool:
     rest = passage.folded.text[chosen.reach : passage.end]
     return len(rest) > 3 and passage.lexicon.has_second_thoughts(rest)
+
+
+def _states_a_missing_option(passage: Passage) -> bool:
+    """As in "The answer is E" of four options, after which the rest is not the choice."""
+    if not 0 < passage.count < ASSUMED_COUNT:
+        return False
+    wider = msgspec.structs.replace(passage, count=passage.count + 2)
+    beyond = [each for each in find_labels(wider) if each.option >= passage.count]
+    return any(each.weight >= Weight.STATED for each in weigh(wider, beyond))
 
 
 def _confirms(other: Candidate, chosen: Candidate) -> bool:
@@ -73,6 +90,8 @@ def _from_claims(passage: Passage, candidates: list[Candidate]) -> Ruling:
     if held.joined or contest == _SEVERAL.rule:
         return _SEVERAL
     if contest and contest != "corrected answer":
+        if len({each.option for each in claims if each.weight == held.weight}) > 2:
+            return _SEVERAL
         return Ruling(held, contest, 0.45)
     return _check(passage, held, candidates, corrected=bool(contest))
 
@@ -106,13 +125,17 @@ def _contest(
     if claim.weight < held.weight:
         concludes = claim.weight == Weight.CONCLUDED and "T" in claim.before
         disputes = firm or (concludes and claim.form == Form.LABEL)
-        explains = claim.joined or (claim.weight == Weight.ENDORSED and "G" not in claim.after[:2])
+        explains = claim.joined or (
+            claim.weight == Weight.ENDORSED and not _BARE_VERDICT(claim.after)
+        )
         return held, "answers conflict" if disputes and not explains else contest
     if claim.weight == Weight.ENDORSED or (firm and same_sentence):
         return claim, _SEVERAL.rule
     if claim.joined and not firm:
         return held, contest
-    return (held if claim.weight == Weight.LEADING else claim), "answers conflict"
+    # "The answer would be C in another case" is qualified, where the earlier claim was not.
+    qualified = claim.after.startswith("w") and not held.after.startswith("w")
+    return (held if claim.weight == Weight.LEADING or qualified else claim), "answers conflict"
 
 
 def _may_correct(held: Candidate, claim: Candidate, gap: str) -> bool:
@@ -123,7 +146,7 @@ def _may_correct(held: Candidate, claim: Candidate, gap: str) -> bool:
         return claim.form <= Form.POSITION or claim.after[:1] in ("", ".", "\n", ",")
     if "Q" in gap or ("R" in gap and claim.weight >= Weight.CONCLUDED):
         return claim.form <= Form.POSITION or "T" in claim.before or "Q" in gap
-    return re.fullmatch("[.,]*N?,?BO?", gap) is not None and claim.after[:1] in ("", ".", "\n")
+    return re.fullmatch("[.,\n]*N?,?BO?", gap) is not None and claim.after[:1] in ".,\n"
 
 
 def _check(
@@ -158,16 +181,15 @@ def _check(
 
 
 def _adds_another(passage: Passage, held: Candidate, later: list[Candidate]) -> bool:
-    """As in "A (for the first case) and C (for the second)"."""
+    """As in "A (for the first case) and C (for the second)", or a label on the very next line."""
     other = next((each for each in later if each.option != held.option), None)
-    return (
-        other is not None
-        and other.form == Form.LABEL
-        and other.weight >= Weight.NAMED
-        and other.before.rstrip("O").endswith(("J", "K"))
-        and other.after[:1] != "I"
-        and not re.search("[.\nY]", passage.roles(held.reach, other.start))
-    )
+    if other is None or other.form != Form.LABEL or other.weight < Weight.NAMED:
+        return False
+    between = passage.folded.text[held.reach : other.start]
+    if other.heads_line:
+        return held.heads_line and other.weight >= Weight.PRESENTED and between.count("\n") == 1
+    added = other.before.rstrip("O").endswith(("J", "K")) and other.after[:1] != "I"
+    return added and not re.search("[.\nY]", passage.lexicon.roles(between))
 
 
 def _check_weak(
@@ -211,13 +233,13 @@ def _from_names(passage: Passage, candidates: list[Candidate]) -> Ruling:
     start, end = passage.start, passage.end
     opening = passage.roles(start, min(end, start + _NEARBY))
     closing = passage.roles(end - _NEARBY, end) if end - start > _NEARBY else ""
-    if "U" in opening or "U" in closing:
+    supposed = any(each.weight == Weight.SUPPOSED and each.marked for each in candidates)
+    if ("U" in opening or "U" in closing) and not supposed:
         return _DECLINED
     if not candidates:
         return NO_OPTION
     rejected = {each.option for each in candidates if each.weight == Weight.REJECTED}
     standing = [each for each in candidates if each.option not in rejected]
-    supposed = any(each.weight == Weight.SUPPOSED and each.marked for each in standing)
     if not supposed and _breaks_off(passage, candidates[-1]):
         return _UNFINISHED
     if passage.count > 1 and len(rejected) == passage.count - 1:
@@ -232,7 +254,7 @@ def _from_names(passage: Passage, candidates: list[Candidate]) -> Ruling:
     reasons = [each for each in leaders if "Y" in each.before[1:]]
     if 0 < len(reasons) < len(leaders):
         leaders = [each for each in leaders if each not in reasons]
-    if best < Weight.STRAY and not (best == Weight.LISTED and rejected):
+    if best < Weight.STRAY and not (best == Weight.LISTED and len(rejected) > 1):
         return _UNCHOSEN
     if len({each.option for each in leaders}) > 1 or leaders[-1].joined:
         return _SEVERAL
@@ -240,5 +262,5 @@ def _from_names(passage: Passage, candidates: list[Candidate]) -> Ruling:
         return Ruling(leaders[-1], *RULES[best])
     plain = best == Weight.NAMED and end - start <= SHORT_REPLY and "?" not in opening
     plain = plain and not reasons and "N" not in leaders[-1].before + leaders[-1].after[:2]
-    plain = plain and not any(each.weight == Weight.LISTED for each in candidates)
+    plain = plain and not any(each.weight in (Weight.LISTED, Weight.STRAY) for each in standing)
     return Ruling(leaders[-1], "only option named", 0.7 if plain else 0.5)

@@ -50,7 +50,7 @@ _LEADS = tuple(
             f"A[GO]*,?[I:=M-]{_LINK}*|GA|AG|C[AO]?[I:]*|(?:GO|OG){_LINK}*|(?<![wI])G[I:]+",
         ),
         (Lead.CALLS, "A"),
-        (Lead.SUGGESTS, "[AG][^,BYN]{0,24}I:?|[AG][^,BYN]{0,12}:|O[I:]+|A[^BN]{0,10},I:?"),
+        (Lead.SUGGESTS, "[AG][^,BYN]{0,24}I:?|[AG][^,BYN]{0,12}:|O[I:]+|AGw{1,4}|A[^BN]{0,10},I:?"),
         (Lead.CONCLUDES, f"[TR][^BY]*[I:=S]|[TBR]{_LINK}*|N[^B]{{0,4}}[B,]I|^N+[,-]|X"),
         (Lead.PRESENTS, "[I:=SM]|[IS][,-]|G"),
         (Lead.OPENS, "^[,J-]*"),

@@ -33,6 +33,8 @@ _BOUND_RIGHT = re.compile(
 )
 # Articles are by far the commonest lone letters, so the plain ones are dropped at once.
 _NOUN = re.compile(r" (?!and |or |is |because |since )[a-z]").match
+_OPERATOR_BEFORE = re.compile(r"\d ?[+*×÷] ?\Z").search
+_NUMBER_GOES_ON = re.compile(r"\^|[.,/-]\d| ?[+*×÷] ?\d").match
 _TITLE = re.compile(r"\w\w د\. ?\w")
 _AFTER_NUMBER = re.compile(r"\d ?\Z")
 
@@ -51,6 +53,8 @@ def find_labels(passage: Passage) -> list[Candidate]:
         start, end = found.span(1)
         label = found[1]
         if label == "a" and _NOUN(text, end) and passage.folded.original(start, end) == "a":
+            continue
+        if passage.cut and end == passage.end and _may_start_a_word(passage, start, end):
             continue
         if end > passage.end or _is_bound(passage, label, start, end):
             continue
@@ -87,14 +91,14 @@ def heads_line(text: str, start: int) -> bool:
 
 
 def is_inside_number(text: str, start: int, end: int) -> bool:
-    """Whether digits here are only part of a number, such as the 3 of -3, 3.5 or 3/4."""
+    """Whether digits here are only part of a number or a sum, as 3 is of -3, 3.5 and 3 + 4."""
     if text[start].isdigit():
         sign, before = text[start - 1], text[max(0, start - 2)]
         if sign in "^-" or (sign in ".,/" and before.isdigit()) or text[start - 2 : start] == " .":
             return True
-    return text[end - 1].isdigit() and (
-        text[end] == "^" or (text[end] in ".,/-" and text[end + 1 : end + 2].isdigit())
-    )
+        if _OPERATOR_BEFORE(text, max(0, start - 4), start):
+            return True
+    return text[end - 1].isdigit() and _NUMBER_GOES_ON(text, end) is not None
 
 
 def _candidate(passage: Passage, option: int, start: int, end: int, form: Form) -> Candidate:
@@ -107,6 +111,10 @@ def _candidate(passage: Passage, option: int, start: int, end: int, form: Form) 
         or (heads and _ENDS_LABEL.match(text, end) is not None)
     )
     return Candidate(option, start, end, form, end, marked, heads_line=heads)
+
+
+def _may_start_a_word(passage: Passage, start: int, end: int) -> bool:
+    return start > passage.start and passage.folded.original(start, end) in ("a", "I", "ا")
 
 
 def _closes_a_bracket(text: str, start: int) -> bool:

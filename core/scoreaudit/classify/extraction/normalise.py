@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from bisect import bisect_right
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from scoreaudit.classify.results import Span
 
@@ -12,9 +12,6 @@ LETTERS = "a-zء-ي\u0370-\u052f"
 
 # These are in nearly every Arabic sentence, and `replace` is far quicker than `translate`.
 _COMMON = tuple(zip("أإآةى،؛؟", "اااهي,;?", strict=True))
-_UNUSUAL = "[^\x00-\x7fء-غف-ي\u4e00-\u9fff]"
-_RARE = re.compile(_UNUSUAL)
-_RARE_OR_ESCAPED = re.compile(rf"{_UNUSUAL}|\\u[0-9a-f]{{4}}|\\n(?![a-z]{{1,4}}\b)")
 _SAME = {
     **dict(_COMMON),
     **dict(zip("ٱیکھہ٪٫٬。、−–—‑‘’“”«»【】「」", 'ايكهه%.,.,----\'\'""""[][]', strict=True)),
@@ -25,6 +22,7 @@ _TAG = re.compile(
     r"<(?:/\w{1,20}|[biups]|em|strong|br ?/?|li|[uo]l|h\d|code|mark|(?:span|div)[^<>]{0,80})>"
     r"|<\|[a-z_]{1,20}\|>|<eo[a-z]>"
 )
+_STRUCK_OUT = re.compile(r"~~[^~\n]{1,200}~~")
 
 
 class Folded:
@@ -37,13 +35,15 @@ class Folded:
         self._ends = [0]
         self._shifts = [-1]
         text = _TAG.sub(_blank, source) if "<" in source else source
+        if "~" in text:
+            text = _STRUCK_OUT.sub(_blank, text)
         if text.isascii():
             text = text.lower()
             if "\\" in text:
-                text = self._fold_rare(text, _RARE_OR_ESCAPED)
+                text = self._fold_rare(text, _rare(escapes=True))
         else:
             text = _fold_common(text)
-            text = self._fold_rare(text, _RARE_OR_ESCAPED if "\\" in text else _RARE)
+            text = self._fold_rare(text, _rare(escapes="\\" in text))
         self.text = f"\n{text}\n"
 
     def _fold_rare(self, text: str, pattern: re.Pattern[str]) -> str:
@@ -81,7 +81,14 @@ def fold(text: str) -> str:
     """The same folding, for text whose offsets do not matter."""
     if text.isascii():
         return text.lower()
-    return _RARE.sub(lambda found: _fold_character(found[0]), _fold_common(text))
+    return _rare(escapes=False).sub(lambda found: _fold_character(found[0]), _fold_common(text))
+
+
+@cache
+def _rare(*, escapes: bool) -> re.Pattern[str]:
+    """What may need folding, JSON's escapes too. Slow to compile, and ASCII seldom needs it."""
+    unusual = "[^\x00-\x7fء-غف-ي\u4e00-\u9fff]"
+    return re.compile(rf"{unusual}|\\u[0-9a-f]{{4}}|\\n(?![a-z]{{1,4}}\b)" if escapes else unusual)
 
 
 def _fold_common(text: str) -> str:
@@ -105,7 +112,8 @@ def _fold_character(character: str) -> str:
             folded.append(str(unicodedata.digit(part)))
         elif category not in ("Mn", "Me", "Cf"):
             folded.append(_SAME.get(part, part.lower()))
-    return "".join(folded)
+    # A ligature for a whole phrase names no option, and would multiply the text's length.
+    return "".join(folded) if len(folded) <= 4 else " "
 
 
 def _blank(found: re.Match[str]) -> str:

@@ -9,12 +9,15 @@ import re
 from scoreaudit.classify.extraction.candidate import Candidate, Form, Passage, Weight
 from scoreaudit.classify.extraction.decide import has_second_thoughts
 from scoreaudit.classify.extraction.grammar import Lead, lead_of, sentence_before
+from scoreaudit.classify.extraction.lookalikes import is_word
 from scoreaudit.classify.extraction.mentions import LABEL_TO_TEXT
 from scoreaudit.classify.extraction.scope import first_question
-from scoreaudit.classify.extraction.weigh import LOOK_BACK, is_word
+from scoreaudit.classify.extraction.texts import find_text
+from scoreaudit.classify.extraction.weigh import LOOK_BACK
 
 _ENDS_LINE = re.compile(r"[)\]}*$\"]{0,5}\.?\*{0,2} *\n").match
 _ENDS_SENTENCE = re.compile(r"[)\]}*$\"]{0,5}(?:\.\*{0,2}\s| *\n)").match
+_INTRODUCES = (Lead.PRESENTS, Lead.CONCLUDES, Lead.SUGGESTS)
 _WEIGHTS = {Lead.STATES: Weight.STATED, Lead.FINALISES: Weight.FINAL}
 
 
@@ -28,18 +31,16 @@ def plain_statements(passage: Passage, labels: list[Candidate]) -> list[Candidat
     for label in labels:
         if label.option != option or label.form != Form.LABEL:
             return []
-    own = ""
-    for at, each in enumerate(passage.texts):
-        if at == option:
-            own = each
-        elif each and each in text:
-            return []
+    own = passage.texts[option] if passage.texts else ""
     weighed = [_weighed(passage, label, own) for label in labels]
     statements = [each for each in weighed if each]
     if len(statements) < len(labels) or has_second_thoughts(passage, statements[0]):
         return []
+    for at, each in enumerate(passage.texts):
+        if at != option and each in text and find_text(passage, at):
+            return []
     last = statements[-1].start
-    if last - passage.start > 1 and first_question(passage, passage.start - 1, last) < last:
+    if last - passage.start > 1 and first_question(passage, 0, last) < last:
         return []
     return statements
 
@@ -57,7 +58,10 @@ def _weighed(passage: Passage, label: Candidate, own: str) -> Candidate | None:
         window = text[max(floor, text.rfind(". ", floor, start)) : start]
         before = sentence_before(passage.lexicon.cached_roles(window))
         is_clear = "M" not in before and not (own and own in window)
-        weight = _WEIGHTS.get(lead_of(before)) if is_clear else None
+        weight = _WEIGHTS.get(lead := lead_of(before))
+        if lead in _INTRODUCES and before.endswith("I:") and label.marked and reach > label.end:
+            weight = Weight.LEADING
+        weight = weight if is_clear else None
     else:
         weight = None
     if weight is None or (len(own) < 3 and own and text.startswith(own, start)):

@@ -11,6 +11,7 @@ _TAG = re.compile(
     r"|\|channel\|>final(?:<\|message\|>)?))",
     re.IGNORECASE | re.ASCII,
 )
+_MORE = re.compile(r"\S").search
 _BRACKET_TAG = re.compile(r"\[THINK\]|◁think▷|(?P<close>\[/THINK\]|◁/think▷)")
 
 
@@ -43,9 +44,11 @@ def _blocks(text: str, tags: re.Pattern[str]) -> list[Span]:
     for tag in tags.finditer(text):
         if tag["close"]:
             # With no opening tag, the chat template opened the block as part of the prompt.
-            since = blocks[-1][1] if blocks else 0
-            if opened is not None or not blocks or text[since : tag.start()].strip():
-                blocks.append((since if opened is None else opened, tag.end()))
+            if opened is None:
+                opened = blocks[-1][1] if blocks else 0
+                if blocks and not _MORE(text, tag.end()):
+                    opened = tag.start()  # A stray tag after the answer.
+            blocks.append((opened, tag.end()))
             opened = None
         elif opened is None:
             opened = tag.start()

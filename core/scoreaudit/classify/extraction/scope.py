@@ -63,7 +63,8 @@ def first_question(passage: Passage, start: int, end: int) -> int:
 def is_another_question(passage: Passage) -> bool:
     """Whether it is headed as a question, and lists options that are not this item's."""
     text = passage.folded.text
-    if not passage.lexicon.heading.match(text, passage.start - 1) or not any(passage.texts):
+    line = text.rfind("\n", 0, passage.start)
+    if not passage.lexicon.heading.match(text, line) or not any(passage.texts):
         return False
     _, listed = listed_options(passage.folded.original(passage.start, passage.end))
     shown = fold("\n".join(listed))

@@ -21,29 +21,36 @@ _CASE_ENDING = re.compile(r"(?:(?<=^اب)|(?<=^[ولبف]اب))[اي]$|(?<=...)�
 _GLOSSED = re.compile(r"(.{3,80}?) \(([^()]{3,80})\)")
 _SOUNDS_ALIKE = str.maketrans("ؤئظذث", "ويضدت", "ء")
 _ATTACHED = frozenset(("و", "ف", "ب", "ل", "ول", "وب"))
+_PER_CENT = ("percent", "بالمئه", "بالمائه", "بالميه")
 _DIGITS = re.compile(r"\d+")
 # Answers stand near an end of a reply, and near matching costs far more than exact matching.
 _NEAR_REACH = 600
 _NEAR_SCORE = 86
+_NEARLY = "option text nearly matched"
 
 
-def option_texts(choices: tuple[str, ...]) -> list[str]:
+@lru_cache(maxsize=1024)
+def option_texts(choices: tuple[str, ...]) -> tuple[str, ...]:
     """The folded choices, or none when they are mere placeholders for their labels."""
     if max(map(len, choices), default=0) < 4 and all(
         not choice or position_of(choice) == at for at, choice in enumerate(choices)
     ):
-        return []
+        return ()
     texts = fold("\0".join(choices)).split("\0")
     if len(texts) != len(choices):
         texts = [fold(choice) for choice in choices]
-    return [text.strip(_TRIM) for text in texts]
+    return tuple([text.strip(_TRIM) for text in texts])
 
 
 def find_texts(passage: Passage) -> list[Candidate]:
-    text, candidates = passage.folded.text, []
-    for option, wanted in enumerate(passage.texts):
-        if not wanted or wanted not in text:
-            continue
+    text = passage.folded.text
+    present = [option for option, wanted in enumerate(passage.texts) if wanted in text]
+    return [found for option in present for found in find_text(passage, option)]
+
+
+def find_text(passage: Passage, option: int) -> list[Candidate]:
+    text, wanted, candidates = passage.folded.text, passage.texts[option], []
+    if wanted:
         for start in both_ends(_occurrences(text, wanted, passage.start, passage.end)):
             end = start + len(wanted)
             if _stands_alone(text, start, end) and _is_best_spelling(passage, option, start, end):
@@ -103,6 +110,8 @@ def _candidate(text: str, option: int, start: int, end: int, form: Form) -> Cand
 def _stem(word: str) -> str:
     if word[0].isdigit():
         return re.sub(r",(?=\d{3})|\.0+$", "", word)
+    if word in _PER_CENT:
+        return "%"
     if word.isascii():
         if word in ("the", "an", "only"):
             return ""
@@ -133,7 +142,7 @@ class _NearSearch:
             return []
         respelled = list(self._respelled())
         found = {candidate.option for candidate in respelled}
-        return [*respelled, *self._mistyped(found), *self._shortened()]
+        return [*respelled, *self._interrupted(found), *self._mistyped(found), *self._shortened()]
 
     def _respelled(self) -> Iterator[Candidate]:
         for option, text in enumerate(self.passage.texts):
@@ -152,6 +161,21 @@ class _NearSearch:
                     found = self._candidate(option, first, first + len(stems), Form.NEAR_TEXT)
                     if not is_inside_number(self.passage.folded.text, found.start, found.end):
                         yield found
+
+    def _interrupted(self, found: set[int]) -> Iterator[Candidate]:
+        """An option's words in their order, with one more among them."""
+        for option, stems in enumerate(self.options):
+            if option in found or len(stems) < 2 or f" {stems[-1]} " not in self.line:
+                continue
+            for first in (at for at, stem in enumerate(self.stems) if stem == stems[0]):
+                last = first + len(stems) + 1
+                run = self.stems[first:last]
+                extra = [each for each in run[1:-1] if each not in stems]
+                fits = len(extra) == 1 and [each for each in run if each != extra[0]] == stems
+                if fits and self._means_the_same(" ".join(stems), " ".join(run)):
+                    candidate = self._candidate(option, first, last, Form.NEAR_TEXT)
+                    candidate.doubt = _NEARLY
+                    yield candidate
 
     def _mistyped(self, found: set[int]) -> Iterator[Candidate]:
         """The one option that the text comes closest to, with the same numbers and negations."""
@@ -183,7 +207,7 @@ class _NearSearch:
         if scored and (len(scored) == 1 or scored[0][0] - scored[1][0] >= 3):
             score, option, first, last = scored[0]
             candidate = self._candidate(option, first, last, Form.NEAR_TEXT)
-            candidate.doubt = "" if score == 100 else "option text nearly matched"
+            candidate.doubt = "" if score == 100 else _NEARLY
             yield candidate
 
     def _means_the_same(self, text: str, written: str) -> bool:
@@ -194,7 +218,8 @@ class _NearSearch:
     def _shortened(self) -> Iterator[Candidate]:
         """Runs of words from one option that no other has, such as a surname or a bare amount."""
         owners = Counter(stem for stems in self.options for stem in set(stems))
-        words = self.passage.lexicon.words
+        # A cue word such as "correct" stands for an option only when it is all that was said.
+        words = self.passage.lexicon.words if len(self.stems) > 1 else {}
         for option, stems in enumerate(self.options):
             own = set(stems)
             telling = {

@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from scoreaudit.classify.extraction.candidate import SHORT_REPLY, Candidate, Form, Passage, Weight
+from scoreaudit.classify.extraction.candidate import Candidate, Form, Passage, Weight
 from scoreaudit.classify.extraction.grammar import (
     Lead,
     Verdict,
@@ -12,12 +12,18 @@ from scoreaudit.classify.extraction.grammar import (
     verdict_of,
 )
 from scoreaudit.classify.extraction.lexicon import WORD
+from scoreaudit.classify.extraction.lookalikes import (
+    ENDS_CLAUSE,
+    is_blank_slot,
+    is_stray,
+    is_word,
+    names_an_option,
+)
 from scoreaudit.classify.extraction.walks import weigh_walks
 
 LOOK_BACK = 130
 _LOOK_AHEAD = 56
 _JOINS = re.compile("[,JK]*(?:[ML]+I?)?O?|,?[JK][MLIS]*[AO]?").fullmatch
-_ENDS_CLAUSE = re.compile("O?(?:$|[.,\n:Y-])").match
 # "A is right, and so is C"
 _LIKEWISE = re.compile("wI?N?[GW],?J(?:TI|L)?O?").fullmatch
 _HAS_WORD = re.compile(r"\w").search
@@ -49,31 +55,6 @@ def weigh(passage: Passage, candidates: list[Candidate]) -> list[Candidate]:
     if len(named) > 1:
         weigh_walks(passage, named)
     return named
-
-
-def is_word(passage: Passage, candidate: Candidate) -> bool:
-    """Whether it is an article, a pronoun or a conjunction that happens to spell a label."""
-    text, start, end = passage.folded.text, candidate.start, candidate.end
-    if candidate.marked or text[start:end] not in passage.lexicon.wordlike:
-        return False
-    written = passage.folded.original(start, end)
-    if text[end] != " ":
-        return not written.isupper() and text[end] in "(\"'*[$"
-    following = text[end + 1 : end + 14].partition(" ")[0]
-    if not following[:1].isalnum():
-        return not written.isupper() and following[:1] in "(\"'*[$\\"
-    role = passage.lexicon.words.get(following, WORD)
-    if role in ("J", "K", "Y") or following == "is":
-        return not written.isascii()
-    if not written.isupper():
-        return True
-    before = passage.lexicon.cached_roles(text[max(passage.start, start - 12) : start])
-    if before.endswith(("O", "P")):
-        return False
-    # In mid-sentence an article would be in lower case; the pronoun never is.
-    mid_sentence = text[start - 1] == " " and text[start - 2].isalpha()
-    new_sentence = passage.folded.original(end + 1, end + 3).istitle() and before[-2:] == "A:"
-    return written == "I" or not (mid_sentence or new_sentence or role in ("I", "N"))
 
 
 def _groups(passage: Passage, candidates: list[Candidate]) -> list[list[Candidate]]:
@@ -136,6 +117,8 @@ def _weigh_group(passage: Passage, group: list[Candidate]) -> None:
         any(each.marked for each in group) or "P" in first.before[-2:]
     ):
         weight = Weight.NAMED
+    if weight == Weight.PRESENTED and lead == Lead.OPENS and last.after.startswith(WORD):
+        weight = Weight.NAMED
     several = any(one.option != other.option for one, other in pairwise(group))
     for candidate in group:
         candidate.weight, candidate.joined = weight, several
@@ -144,11 +127,11 @@ def _weigh_group(passage: Passage, group: list[Candidate]) -> None:
 def _weight(
     passage: Passage, first: Candidate, last: Candidate, lead: Lead, verdict: Verdict
 ) -> Weight:
-    ends_clause = _ENDS_CLAUSE(last.after) is not None
+    ends_clause = ENDS_CLAUSE(last.after) is not None
     opens_reply = lead == Lead.OPENS and _opens_reply(passage, first)
-    if not _names_an_option(passage, first, last, lead, verdict, opens_reply):
-        return Weight.STRAY if _is_stray(passage, first) else Weight.NOISE
-    if _is_blank_slot(passage, first):
+    if not names_an_option(passage, first, last, lead, verdict, opens_reply):
+        return Weight.STRAY if is_stray(passage, first) else Weight.NOISE
+    if is_blank_slot(passage, first):
         return Weight.LISTED
     if opens_reply and first.marked and not passage.texts and "I" not in last.after[:2]:
         # Without the options, "B) False" may well be a label and its text.
@@ -162,11 +145,16 @@ def _weight(
         return Weight.SUPPOSED if weight >= Weight.STATED or opens_reply else Weight.PASSING
     if verdict in _BY_VERDICT and "H" not in first.before:
         is_label = first.form <= Form.POSITION
-        if is_label or verdict == Verdict.ANSWER or WORD not in last.after[:3]:
+        if (
+            is_label
+            or verdict == Verdict.ANSWER
+            or WORD not in last.after[:3]
+            or ",I" in last.after
+        ):
             return Weight.ENDORSED if lead == Lead.CALLS else max(weight, _BY_VERDICT[verdict])
     if first.form >= Form.TEXT:
         return _text_weight(first, weight, ends_clause, opens_reply, lead == Lead.OPENS)
-    if opens_reply and (ends_clause or first.marked):
+    if opens_reply and (ends_clause or (first.marked and "O" not in first.before)):
         return Weight.LEADING
     if lead == Lead.OPENS and (first.heads_line or ends_clause) and (first.marked or ends_clause):
         return Weight.PRESENTED
@@ -194,102 +182,8 @@ def _text_weight(
     return weight
 
 
-def _is_stray(passage: Passage, candidate: Candidate) -> bool:
-    if passage.end - passage.start > SHORT_REPLY or not passage.count:
-        return False
-    ends_clause = candidate.after.lstrip("S")[:1] in ("", ".", ",", "\n", "Y")
-    if candidate.form != Form.LABEL:
-        return candidate.form == Form.PART_OF_TEXT and ends_clause
-    written = passage.folded.original(candidate.start, candidate.end)
-    return ends_clause and not written.islower() and candidate.before[-1:] != "="
-
-
-def _is_blank_slot(passage: Passage, label: Candidate) -> bool:
-    """Whether it is "A:" alone on a line, which base models write as a form to be filled in."""
-    return label.heads_line and label.after in (":", ":\n") and label.start > passage.start
-
-
 def _opens_reply(passage: Passage, candidate: Candidate) -> bool:
     if candidate.start - passage.start > 60:
         return False
     opening = passage.folded.text[passage.start : candidate.start]
     return not _HAS_WORD(opening) or not passage.lexicon.cached_roles(opening).strip(".,\n-O")
-
-
-def _names_an_option(
-    passage: Passage, first: Candidate, last: Candidate, lead: Lead, verdict: Verdict, opens: bool
-) -> bool:
-    """Letters, numbers and common words also occur for their own sake, so each needs a sign."""
-    ends_clause = _ENDS_CLAUSE(last.after) is not None
-    stated = lead in (Lead.STATES, Lead.FINALISES, Lead.CALLS)
-    if first.form == Form.LABEL:
-        return _is_label(passage, first, lead, verdict, ends_clause)
-    if first.form == Form.POSITION:
-        return _is_position(passage, first, last, lead, verdict, opens)
-    if first.form == Form.PART_OF_TEXT:
-        return ends_clause and (stated or opens or lead in (Lead.PRESENTS, Lead.CONCLUDES))
-    written = passage.folded.text[first.start : first.end]
-    if len(written) < 3 or (
-        len(written) < 16 and WORD not in passage.lexicon.cached_roles(written)
-    ):
-        if written.isdigit():
-            return lead not in (Lead.NOTHING, Lead.OPENS) or ends_clause
-        if passage.count == 2 and lead == Lead.REJECTS:
-            return ends_clause
-        symbol = passage.folded.original(first.start, first.end).isupper()
-        return ends_clause and (
-            stated or opens or symbol or first.before[-1:] in ("I", "O", "=", ":")
-        )
-    return True
-
-
-def _is_label(
-    passage: Passage, label: Candidate, lead: Lead, verdict: Verdict, ends_clause: bool
-) -> bool:
-    if lead in (Lead.STATES, Lead.FINALISES, Lead.CALLS) or label.before[-1:] in ("O", "P"):
-        return True
-    written = passage.folded.original(label.start, label.end)
-    if label.marked:
-        # "$c$" is a variable.
-        return not (written.islower() and passage.folded.text[label.end] in "$}")
-    if lead == Lead.OPENS:
-        return ends_clause or verdict != Verdict.NOTHING or not written.isascii()
-    if written.islower() and lead != Lead.REJECTS:
-        return ends_clause and lead != Lead.NOTHING and WORD not in label.before
-    if lead == Lead.NOTHING:
-        return verdict != Verdict.NOTHING
-    if label.before[-1:] == "=":
-        return False
-    return ends_clause or verdict != Verdict.NOTHING or label.before[-1:] != ":"
-
-
-def _is_position(
-    passage: Passage, first: Candidate, last: Candidate, lead: Lead, verdict: Verdict, opens: bool
-) -> bool:
-    is_number = passage.folded.text[first.start : first.end].isdigit()
-    if first.with_text or first.rival:
-        return True
-    if first.before[-1:] in ("O", "P"):
-        return not (is_number and last.after[:1] == ":" and WORD in last.after)
-    if not is_number and last.after[:1] in ("O", "A"):
-        return True
-    # A number with words after it is an amount, or the first of several steps.
-    alone = last.after.strip(".:-") in ("", "\n") or last.after.lstrip(",")[:1] == "Y"
-    if lead in (Lead.STATES, Lead.FINALISES, Lead.CALLS):
-        named = verdict != Verdict.NOTHING or alone or last.after[:1] in (".", ",")
-        named = named and (alone or not first.heads_line)
-    elif is_number:
-        own = passage.folded.text[first.start : first.end] in passage.labels
-        named = (opens and (alone or verdict != Verdict.NOTHING)) or (
-            own and first.marked and alone
-        )
-    else:
-        bare = first.before[-1:] not in (WORD, "J") and not first.before.endswith("wI")
-        named = bare and (verdict != Verdict.NOTHING or (alone and (opens or lead != Lead.OPENS)))
-    if named and is_number and not passage.labels and _could_be_an_amount(passage):
-        first.doubt = "number may be a value"
-    return named
-
-
-def _could_be_an_amount(passage: Passage) -> bool:
-    return not passage.count or any(text[:1].isdigit() for text in passage.texts)
