@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 _COMMANDS = {
     "rerun": ("rerun", ""),
     "raise_budget": ("rerun", " --raise-budget"),
-    "review": ("open", ""),
 }
 
 
