@@ -175,9 +175,20 @@ def _check(
         return Ruling(held, "hedged answer", 0.6)
     if held.weight == Weight.LEADING and "U" in held.after and not held.with_text:
         return Ruling(held, "hedged answer", 0.5)
+    if later and later[-1].option != held.option and _closes_the_reply(passage, later[-1]):
+        if re.search("[BR]", later[-1].before) and later[-1].weight >= Weight.PRESENTED:
+            return Ruling(later[-1], "answers conflict", 0.45)
+        return Ruling(held, "answers conflict", 0.5)
     if later and _adds_another(passage, held, later):
         return Ruling(held, "other options also named", 0.5)
     return Ruling(held, rule, confidence)
+
+
+def _closes_the_reply(passage: Passage, label: Candidate) -> bool:
+    """A reply that ends on a label may be correcting itself in words that no table has."""
+    offered = label.weight == Weight.STRAY or label.weight >= Weight.PRESENTED
+    is_last = passage.end - label.reach < 5 and not label.joined
+    return offered and is_last and label.form == Form.LABEL
 
 
 def _adds_another(passage: Passage, held: Candidate, later: list[Candidate]) -> bool:
@@ -261,6 +272,7 @@ def _from_names(passage: Passage, candidates: list[Candidate]) -> Ruling:
     if best == Weight.SUPPOSED:
         return Ruling(leaders[-1], *RULES[best])
     plain = best == Weight.NAMED and end - start <= SHORT_REPLY and "?" not in opening
+    plain = plain and (opening.endswith(".") or len(leaders[-1].after) < 6)
     plain = plain and not reasons and "N" not in leaders[-1].before + leaders[-1].after[:2]
     plain = plain and not any(each.weight in (Weight.LISTED, Weight.STRAY) for each in standing)
     return Ruling(leaders[-1], "only option named", 0.7 if plain else 0.5)

@@ -1,7 +1,8 @@
 """Puts labels and texts in one order, settling overlaps and tying each label to its text."""
 
 import re
-from copy import copy
+
+import msgspec
 
 from scoreaudit.classify.extraction.candidate import Candidate, Form, Passage
 from scoreaudit.classify.extraction.labels import find_positions
@@ -15,7 +16,7 @@ _ARTICLE = re.compile(r" [^\W\d]")
 
 def find_mentions(passage: Passage, labels: list[Candidate], *, thorough: bool) -> list[Candidate]:
     """Candidates in order. A thorough search adds numbers, ordinals and inexact texts."""
-    found = [copy(label) for label in labels] + find_texts(passage)
+    found = [msgspec.structs.replace(label) for label in labels] + find_texts(passage)
     if thorough:
         found += find_positions(passage) + find_near_texts(passage)
     if len(found) < 2:

@@ -18,6 +18,7 @@ _IS_WORD_CHARACTER = re.compile(rf"[{LETTERS}\d]").match
 _PIECE = re.compile(rf"\d+(?:[.,]\d+)*|[{LETTERS}]+|[^\W_]|[+=<>^%]|-(?=\d)")
 _ARTICLE = re.compile(r"^(?:[وف]?[بك]?ال|[وف]?لل)(?=..)")
 _CASE_ENDING = re.compile(r"(?:(?<=^اب)|(?<=^[ولبف]اب))[اي]$|(?<=...)ي(?=ن$)")
+_ADJECTIVE_ENDING = re.compile("(?<=...)ي(?:ون|ين|ه)$")
 _GLOSSED = re.compile(r"(.{3,80}?) \(([^()]{3,80})\)")
 _SOUNDS_ALIKE = str.maketrans("ؤئظذث", "ويضدت", "ء")
 _ATTACHED = frozenset(("و", "ف", "ب", "ل", "ول", "وب"))
@@ -118,6 +119,7 @@ def _stem(word: str) -> str:
         return word.removesuffix("s") if len(word) > 3 else word
     word = _ARTICLE.sub("", word).translate(_SOUNDS_ALIKE)
     # The case endings of "أبو" and of sound plurals, and the alef of the accusative.
+    word = _ADJECTIVE_ENDING.sub("ي", word)
     return _CASE_ENDING.sub("و", word).removesuffix("ا") or word
 
 

@@ -37,7 +37,7 @@ ENGLISH = Language(
         "|wait, that's not|wait, that is wrong|wait, that can't",
         Role.RECONSIDER: "wait|actually|correction|sorry|oops|hold on|on second thought"
         "|on reflection|reconsider|reconsidering|my mistake|made a mistake|i mean|i meant"
-        "|recheck|rechecking|misread",
+        "|recheck|rechecking|misread|edit|rereading|re-reading",
         Role.THINK: "think|believe|say|definitely|certainly|clearly|obviously|surely|probably",
         Role.THEREFORE: "so|therefore|thus|hence|consequently|overall|in conclusion|in summary",
         Role.REFUSE: "cannot answer|can't answer|cannot provide|can't provide|cannot determine"
@@ -48,7 +48,7 @@ ENGLISH = Language(
         "|please provide|i apologize|as an ai|i won't|i will not|i refuse|decline|no idea"
         "|none of the|none of these|no correct|not listed|not among|not appropriate",
         Role.WRONG: "incorrect|wrong|false|inaccurate|invalid|untrue|unlikely|less likely"
-        "|irrelevant|impossible|fails|distractor|mistake|trap|nope|✗|✘|❌",
+        "|irrelevant|unrelated|impossible|fails|distractor|mistake|trap|nope|✗|✘|❌",
         Role.EXCEPT: "except|apart from",
         Role.BECAUSE: "because|since|as|given|which|due to|based on|according to",
         Role.BOX: "\\boxed|\\fbox|boxed",
