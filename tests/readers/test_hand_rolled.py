@@ -61,6 +61,13 @@ def test_numbers_that_are_the_options_own_text(read):
     assert field(read(rows), "gold") == ["B", "A"]
 
 
+def test_numbers_that_could_be_texts_or_indexes(read):
+    rows = [["choices", "answer", "output"], ["[2, 1, 3]", "1", "B"], ["[3, 1, 2]", "3", "A"]]
+    log = read(rows)
+    assert (field(log, "gold"), "--index-base" in log.notes[0]) == (["B", "A"], True)
+    assert field(read(rows, index_base=1), "gold") == ["A", "C"]
+
+
 def test_an_index_that_could_start_anywhere_is_asked_about(read):
     rows = with_golds("121")
     with pytest.raises(AmbiguousTable, match=r'^mine.csv: .*"gold".*--index-base 0') as caught:

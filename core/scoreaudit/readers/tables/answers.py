@@ -35,8 +35,14 @@ def gold_keys(
     said_to_index = base is not None or key(header).endswith(("index", "idx", "num"))
     if notation == "number" and not (indexes or said_to_index or any(r.texts for r in options)):
         notation = "free"
-    elif notation == "text" and said_to_index and gold.are_indexes(keys, options):
-        notation = "number"
+    elif notation == "text" and gold.are_indexes(keys, options):
+        if said_to_index:
+            notation = "number"
+        else:
+            columns.table.notes.append(
+                f"The numbers in {listed([header])} were read as the options' own texts. "
+                "If they are indexes, pass --index-base 0 or --index-base 1."
+            )
     if notation == "number" and base is None:
         base = _settled_base(columns, header, keys, options, gold.index_base(keys, options))
     return _lettered(keys, options, notation, base)

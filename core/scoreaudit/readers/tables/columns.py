@@ -23,6 +23,8 @@ _ROLE_SYNONYMS = {
 _PREVIEW_ROWS = 5
 _PREVIEW_CHARACTERS = 200
 _JUDGED_ROWS = 500
+# A to J, so that a column of Y and N is no answer key.
+_USUAL_POSITIONS = range(10)
 
 
 class Columns:
@@ -69,7 +71,7 @@ class Columns:
         return bool(values) and sum(bool(test(text)) for text in values) >= share * len(values)
 
     def holds_labels(self, header: str) -> bool:
-        return self.mostly(header, lambda text: gold.by_label(text, Options()) is not None)
+        return self.mostly(header, lambda text: gold.by_label(text, Options()) in _USUAL_POSITIONS)
 
     def candidates(self, role: str) -> list[list[str]]:
         """Unused columns that have a name of the role and some content, by rank."""
@@ -108,8 +110,7 @@ class Columns:
             self.roles["gold"] = (lettered or rivals)[:1]
 
     def doubt(self, role: str, cause: str) -> AmbiguousTable:
-        names = "NAME,NAME,..." if role == "choices" else "NAME"
-        return self.ambiguous(f"{cause}. Choose with --column {role}={names}.", [role])
+        return self.ambiguous(f"{cause}. Choose with --column {role}=NAME.", [role])
 
     def ambiguous(self, message: str, roles: Sequence[str]) -> AmbiguousTable:
         """With no roles in doubt, the index base is."""

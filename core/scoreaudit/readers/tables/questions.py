@@ -119,9 +119,7 @@ def _check_complete(columns: Columns, has_options: bool) -> None:
         missing.append("gold")
     if not missing:
         return
-    flags = " ".join(
-        f"--column {r}={'NAME,NAME,...' if r == 'choices' else 'NAME'}" for r in missing
-    )
+    flags = " ".join(f"--column {r}={'NAME,NAME' if r == 'choices' else 'NAME'}" for r in missing)
     cause = (
         f"no column is named like the {' or the '.join(missing)}; "
         f"the columns are {listed(table.headers)}. Choose with {flags}."
