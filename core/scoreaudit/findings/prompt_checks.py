@@ -73,9 +73,11 @@ def prompt_defects(attempt: Attempt, turn: str, listed: Listed) -> Iterator[Defe
 def _against_choices(attempt: Attempt, turn: str, texts: Sequence[str]) -> Iterator[Defect]:
     choices = [choice.strip() for choice in attempt.choices or ()]
     padded = any(
-        text.lower() in PLACEHOLDERS and texts.count(text) > choices.count(text) for text in texts
+        texts.count(text) > choices.count(text) and _was_added(text, attempt, turn, texts)
+        for text in texts
+        if text.lower() in PLACEHOLDERS
     )
-    if padded and _could_be_padding(texts, choices):
+    if padded:
         yield PADDED
     # A log-likelihood task may score each option as a continuation, and list none.
     cloze = not texts and _scores_continuations(attempt)
@@ -91,9 +93,13 @@ def _scores_continuations(attempt: Attempt) -> bool:
     return attempt.logprobs is not None or attempt.api == "loglikelihood"
 
 
-def _could_be_padding(texts: Sequence[str], choices: Sequence[str]) -> bool:
-    """False where the list that was read is not the options, but one inside the item's text."""
-    return len(texts) >= len(choices) and any(text in choices for text in texts)
+def _was_added(placeholder: str, attempt: Attempt, turn: str, texts: Sequence[str]) -> bool:
+    """False where the item's own text, such as a list inside an option, explains it."""
+    choices = [choice.strip() for choice in attempt.choices or ()]
+    own = [*choices, (attempt.question or "").strip(), (attempt.context or "").strip()]
+    if not placeholder:
+        return len(texts) > len(choices) and list(texts[: len(choices)]) == choices
+    return turn.count(placeholder) > sum(part.count(placeholder) for part in own if part in turn)
 
 
 def _missing_options(
@@ -112,10 +118,14 @@ def _missing_options(
     # Longest first, each used up once found, since one option can be part of another.
     for option in sorted(order, key=lambda option: -len(choices[option])):
         wanted = _loose(choices[option])
-        if wanted not in rest and wanted.strip():
+        if wanted not in rest and wanted.strip() and not _is_labelled(choices[option], turn):
             missing.add(option)
         rest = rest.replace(wanted, " ", 1)
     return missing
+
+
+def _is_labelled(choice: str, turn: str) -> bool:
+    return bool(re.search(rf"^\W?\wـ?[.)-] {re.escape(choice)}$", turn, re.MULTILINE))
 
 
 def _without_choices(attempt: Attempt, turn: str, texts: Sequence[str]) -> Iterator[Defect]:
