@@ -85,6 +85,15 @@ def test_a_messages_request():
     assert "max_tokens" in built.adjusted
 
 
+def test_a_responses_request():
+    assert payload("https://a.example", "responses", max_tokens=99, reasoning="off").body == {
+        "model": "m",
+        "input": [{"role": "user", "content": "Q"}],
+        "max_output_tokens": 99,
+        "reasoning": {"effort": "none"},
+    }
+
+
 def test_another_harnesss_settings_are_sent_under_the_apis_names():
     logged = {"max_gen_toks": 9, "until": ["x"], "do_sample": False, "reasoning": False}
     built = payload("https://a.example", "completions", extra_body={"min_p": 0.1}, **logged)

@@ -128,6 +128,17 @@ def test_a_server_that_refuses_everything_is_not_asked_everything():
     assert len(server.requests) == 20
 
 
+def test_one_denied_question_stops_nothing_but_a_denied_key_does():
+    denied = failure(403, "You may not.")
+    with Scripted(lambda body: denied if asks(body, 0) else completion()) as server:
+        _, summary = call(server.base_url, 20, concurrency=1)
+        assert (summary.stopped, summary.remaining) == (None, 1)
+        server.script = lambda body: denied
+        attempts, summary = call(server.base_url, 20, concurrency=1)
+    assert "permission denied" in summary.stopped
+    assert len(attempts) == 4
+
+
 def test_a_wait_of_a_day_is_not_sat_out():
     reply = failure(429, "Slow down")._replace(headers=(("retry-after", "86400"),))
     with Scripted(lambda body: reply) as server:

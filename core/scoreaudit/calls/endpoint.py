@@ -9,7 +9,12 @@ from scoreaudit.calls.providers import PROVIDERS, guess_provider
 from scoreaudit.errors import AuditError, did_you_mean
 from scoreaudit.version import __version__
 
-_ROUTES = {"chat": "/chat/completions", "anthropic": "/messages", "completions": "/completions"}
+_ROUTES = {
+    "chat": "/chat/completions",
+    "anthropic": "/messages",
+    "completions": "/completions",
+    "responses": "/responses",
+}
 APIS = tuple(_ROUTES)
 
 _SECRET_NAME = re.compile(r"key|auth|token|secret|cookie|passw|^sig$", re.IGNORECASE)

@@ -14,7 +14,7 @@ from scoreaudit.calls.endpoint import Endpoint
 from scoreaudit.calls.giving_up import Watch
 from scoreaudit.calls.payload import Payload, build_payload, refused_field
 from scoreaudit.calls.policy import Policy
-from scoreaudit.calls.progress import Progress, Summary
+from scoreaudit.calls.progress import Progress, Summary, is_result
 from scoreaudit.calls.schedule import Job, Schedule
 from scoreaudit.calls.settings import budget_of, next_budget
 from scoreaudit.calls.transport import Reply, Transport
@@ -180,8 +180,7 @@ class _Sender:
         verdict = classify(attempt)
         self._progress.count_attempt(attempt, verdict)
         # A truncated attempt keeps counting when the try with a larger budget fails.
-        keeps = job.verdict is not None and job.verdict.outcome.observable
-        if job.verdict is None or not keeps or verdict.outcome.observable or verdict.outcome.final:
+        if job.verdict is None or is_result(verdict.outcome) or not is_result(job.verdict.outcome):
             job.verdict = verdict
         now = time.monotonic()
         failed = verdict.outcome in (Outcome.SERVING_FAILURE, Outcome.EMPTY)

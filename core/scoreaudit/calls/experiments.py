@@ -8,6 +8,7 @@ from scoreaudit.audit import Audit
 from scoreaudit.calls.arms import REPLAY, Arm, check_distinct
 from scoreaudit.calls.as_logged import AsLogged, check_sendable
 from scoreaudit.calls.ordering import interleave, repeat_names
+from scoreaudit.calls.progress import is_result
 from scoreaudit.calls.rerun_options import RerunOptions
 from scoreaudit.calls.resuming import describe_change, outstanding
 from scoreaudit.calls.retrying import Batch, budget_cap
@@ -85,7 +86,7 @@ def _protocol(
         "beside": [other.name for other in arms if other is not arm],
         "repeats": options.repeats,
         "seed": options.seed,
-        "ladder": [cap] if cap else [],
+        "budget_cap": cap,
     }
 
 
@@ -97,7 +98,7 @@ def _stored(audit: Audit, name: str, protocol: dict[str, Any]) -> Stored:
     if "changes" not in begun.declared:
         change = "a protocol of its own"
     # Where nothing was measured, as after a mistyped model, there is nothing to mix with.
-    elif not any(OUTCOMES[code].observable or OUTCOMES[code].final for code in begun.table.outcome):
+    elif not any(is_result(OUTCOMES[code]) for code in begun.table.outcome):
         change = None
     if change:
         raise AuditError(f'The condition "{name}" exists, with {change}. Choose another name.')

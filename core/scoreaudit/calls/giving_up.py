@@ -2,6 +2,7 @@
 
 from scoreaudit.calls.endpoint import Endpoint
 from scoreaudit.calls.policy import Policy
+from scoreaudit.calls.progress import is_result
 from scoreaudit.calls.schedule import Schedule
 from scoreaudit.classify.envelopes.fault import Cause
 from scoreaudit.classify.results import Classification
@@ -11,6 +12,8 @@ from scoreaudit.records.outcome import Outcome
 _UNREACHABLE_SECONDS = 1.5
 # So many requests refused, and none accepted, show a fault that they all share.
 _REFUSALS = 20
+# A firewall may deny one question for its wording, so only several in a row condemn the key.
+_DENIALS = 4
 _LONGEST_HINT = 120.0
 _ADVICE = {
     401: "Check the key (OPENAI_API_KEY or --api-key-env).",
@@ -31,6 +34,7 @@ class Watch:
         self._accepted = False
         self._first_failure: float | None = None
         self._refusals = 0
+        self._denials = 0
         self._last_refusal: str | None = None
 
     def cause(
@@ -43,15 +47,17 @@ class Watch:
     ) -> str | None:
         """Takes note of an attempt, and gives the reason to stop if there is one."""
         self._connected |= connected
-        if verdict.outcome not in (Outcome.SERVING_FAILURE, Outcome.REQUEST_ERROR):
-            self._accepted = True
+        if is_result(verdict.outcome):
+            self._accepted, self._denials = True, 0
             return None
         if not self._accepted and 300 <= (attempt.status or 0) < 400:
             target = _one_line((attempt.headers or {}).get("location", "another address"))
             return (
                 f"{self._host} redirects to {target}. Redirects are not followed: see --base-url."
             )
-        if verdict.fatal:
+        denied = verdict.reason.startswith(Cause.FORBIDDEN.reason)
+        self._denials += denied
+        if verdict.fatal and (not denied or self._denials >= _DENIALS):
             advice = _ADVICE.get(verdict.status or 0, "")
             return f"{self._host}: {_describe(attempt, verdict)}. {advice}".rstrip()
         if verdict.outcome is Outcome.SERVING_FAILURE:

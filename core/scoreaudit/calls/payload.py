@@ -2,8 +2,14 @@
 
 from typing import Any, NamedTuple
 
-from scoreaudit.calls.providers import PROVIDERS, Fields, Provider
-from scoreaudit.calls.settings import DEFAULT_SETTINGS, NATIVE_SWITCHES, Settings, standard_settings
+from scoreaudit.calls.providers import Fields, Provider, provider_for
+from scoreaudit.calls.settings import (
+    DEFAULT_SETTINGS,
+    NATIVE_SWITCHES,
+    RESERVED_FIELDS,
+    Settings,
+    standard_settings,
+)
 from scoreaudit.classify.results import Classification
 from scoreaudit.records.attempt import Attempt, message_text
 
@@ -15,6 +21,7 @@ _SAMPLING = (
 _FIELDS = {
     "chat": {name: name for name in (*_SAMPLING, "response_format", "verbosity", *NATIVE_SWITCHES)},
     "completions": {name: name for name in _SAMPLING},
+    "responses": {name: name for name in ("temperature", "top_p")},
     "anthropic": {name: name for name in ("temperature", "top_p", "top_k", "thinking")}
     | {"stop": "stop_sequences"},
 }
@@ -36,9 +43,7 @@ def build_payload(
     request: Attempt, api: str, provider_name: str, refused: frozenset[str]
 ) -> Payload:
     """`refused` holds the body fields that the provider is known to reject."""
-    provider = PROVIDERS["anthropic" if api == "anthropic" else provider_name]
-    if provider_name == "anthropic" and api != "anthropic":
-        provider = PROVIDERS["generic"]
+    provider = provider_for(provider_name, api)
     body = {"model": request.model, **_prompt_fields(request, api)}
     payload = Payload(body, standard_settings(request.settings), dict(request.adjusted or {}), {})
     _add_sampling(payload, api, refused)
@@ -46,7 +51,7 @@ def build_payload(
     _add_reasoning(payload, api, provider, refused)
     if isinstance(extra := payload.settings.get("extra_body"), dict):
         # What the user spelled out is sent as it is, or fails. It never changes what is asked.
-        for name in extra.keys() - {"model", "messages", "prompt", "stream"}:
+        for name in extra.keys() - RESERVED_FIELDS:
             body[name] = extra[name]
             payload.negotiable.pop(name, None)
     return payload
@@ -68,12 +73,15 @@ def refused_field(payload: Payload, verdict: Classification) -> str | None:
 def _prompt_fields(request: Attempt, api: str) -> Fields:
     if api == "completions":
         return {"prompt": request.prompt_text}
-    if not isinstance(request.prompt, list):
-        return {"messages": [{"role": "user", "content": request.prompt_text}]}
+    prompt = request.prompt
+    if not isinstance(prompt, list):
+        prompt = [{"role": "user", "content": request.prompt_text}]
+    if api == "responses":
+        return {"input": [{"role": m.get("role"), "content": message_text(m)} for m in prompt]}
     # Harnesses keep their own bookkeeping in messages, which strict servers refuse.
     messages: list[dict[str, Any]] = [
         {name: message[name] for name in _MESSAGE_FIELDS if message.get(name) is not None}
-        for message in request.prompt
+        for message in prompt
     ]
     if api != "anthropic":
         return {"messages": messages}
@@ -102,8 +110,8 @@ def _add_budget(payload: Payload, api: str, provider: Provider, refused: frozens
         payload.adjusted["max_tokens"] = "added: the provider requires it"
     if "max_tokens" not in payload.settings:
         return
-    name = provider.budget_field if api == "chat" else "max_tokens"
-    if name in refused:
+    name = "max_tokens" if api == "completions" else provider.budget_field
+    if name in refused and api == "chat":
         name = _OTHER_BUDGET_FIELD[name]
         payload.adjusted["max_tokens"] = f"sent as {name}: the provider rejected the other name"
     elif api == "chat":

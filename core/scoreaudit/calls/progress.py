@@ -9,6 +9,11 @@ from scoreaudit.records.labels import position_of
 from scoreaudit.records.outcome import Outcome
 
 
+def is_result(outcome: Outcome) -> bool:
+    """Whether it tells of the model or its guardrail, and not of a request gone wrong."""
+    return outcome not in (Outcome.SERVING_FAILURE, Outcome.REQUEST_ERROR)
+
+
 @dataclass
 class Progress:
     """Counts of records, each under the attempt that counts, except where a name says otherwise."""

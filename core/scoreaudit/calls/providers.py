@@ -32,10 +32,13 @@ def _anthropic(mode: str) -> Fields:
     )
 
 
+def _nested_effort(mode: str) -> Fields:
+    effort = _effort(mode).get("reasoning_effort")
+    return {"reasoning": {"effort": effort}} if effort else {}
+
+
 def _openrouter(mode: str) -> Fields:
-    if mode == "adaptive":
-        return {"reasoning": {"enabled": True}}
-    return {"reasoning": {"effort": "none" if mode == "off" else mode}}
+    return _nested_effort(mode) or {"reasoning": {"enabled": True}}
 
 
 def _deepseek(mode: str) -> Fields:
@@ -70,6 +73,15 @@ PROVIDERS = {
     "llamacpp": Provider(_chat_template),
 }
 _OLLAMA_PORT = 11434
+
+
+def provider_for(name: str, api: str) -> Provider:
+    """Two kinds of call fix the fields themselves, whoever serves them."""
+    if api == "responses":
+        return Provider(_nested_effort, budget_field="max_output_tokens")
+    if api == "anthropic":
+        return PROVIDERS["anthropic"]
+    return PROVIDERS[GENERIC if name == "anthropic" else name]
 
 
 def guess_provider(host: str, port: int | None) -> str:

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from scoreaudit.calls.giving_up import is_overlong
 from scoreaudit.calls.progress import Progress
-from scoreaudit.calls.settings import budget_of, next_budget, standard_settings
+from scoreaudit.calls.settings import budget_of, in_words, next_budget, standard_settings
 from scoreaudit.classify.exchange import classify
 from scoreaudit.records.attempt import Attempt
 from scoreaudit.records.outcome import Outcome
@@ -62,4 +62,4 @@ def describe_change(
 
 
 def _shown(value: Any) -> str:
-    return "unset" if value is None else " ".join(str(value).split())[:60]
+    return "unset" if value is None else in_words(value)

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from scoreaudit.audit import Audit
 from scoreaudit.calls.as_logged import AsLogged, check_sendable, new_condition
+from scoreaudit.calls.ordering import interleave
 from scoreaudit.calls.progress import Progress
 from scoreaudit.calls.rerun_options import RerunOptions
 from scoreaudit.calls.settings import DEFAULT_BUDGET_CAP, budget_of, next_budget, standard_settings
@@ -21,7 +22,7 @@ from scoreaudit.records.outcome import Outcome
 
 _COUNTS = "already counts (--as NAME sends it as a new condition)"
 _TRUNCATED = "truncated (--raise-budget sends it with a larger budget)"
-# For a truncated reply of which neither the budget nor the length is known.
+# Where the ladder starts for a truncated reply whose budget the log does not hold.
 _ASSUMED_BUDGET = 1024
 
 
@@ -37,10 +38,8 @@ class Batch:
 
 def budget_cap(audit: Audit, options: RerunOptions) -> int | None:
     """The top of the ladder: the user's if they ask for one, else the run's own if it has one."""
-    ladder = audit.declared.get("ladder")
-    declared = (
-        budget_of({"max_tokens": ladder[-1]}) if isinstance(ladder, list) and ladder else None
-    )
+    ladder = audit.declared.get("ladder") or [audit.declared.get("budget_cap")]
+    declared = budget_of({"max_tokens": ladder[-1]}) if isinstance(ladder, list) else None
     if not options.raise_budget:
         return declared
     return options.policy.budget_cap or max(DEFAULT_BUDGET_CAP, declared or 0)
@@ -76,6 +75,7 @@ def retries(audit: Audit, rows: Array, options: RerunOptions) -> Batch:
             batch.left_out[str(reason)] += 1
     if not batch.requests and len(rows):
         _refuse_if_asked_too_much(audit, rows, options, as_logged, batch)
+    batch.requests = interleave(batch.requests, options.seed)
     return batch
 
 
@@ -87,10 +87,11 @@ def _raised(
     record, request = audit.record(row), audit.request_for(row)
     settings = standard_settings(request.settings)
     spent = budget_of(settings) or record.classification.output_tokens
-    budget = larger or next_budget(spent or _ASSUMED_BUDGET, cap)
+    rung = budget_of(settings) or max(spent or 0, _ASSUMED_BUDGET)
+    budget = larger or next_budget(rung, cap)
     if budget is None and options.raise_budget and options.policy.budget_cap is None:
         # They ask for more than the run's own ladder gave, and have set no limit.
-        budget = 2 * (spent or _ASSUMED_BUDGET)
+        budget = 2 * rung
     if budget is None or budget <= (spent or 0):
         raise Unsendable("truncated at that budget already" if options.raise_budget else _TRUNCATED)
     return replace(

@@ -13,7 +13,7 @@ from scoreaudit.calls.endpoint import Endpoint
 from scoreaudit.calls.ordering import interleave, repeat_names
 from scoreaudit.calls.plan import Plan, Store
 from scoreaudit.calls.policy import Policy
-from scoreaudit.calls.progress import Progress
+from scoreaudit.calls.progress import Progress, is_result
 from scoreaudit.calls.resuming import describe_change, difference, outstanding
 from scoreaudit.calls.run_file import RunFile, record_key
 from scoreaudit.calls.settings import DEFAULT_BUDGET_CAP, DEFAULT_SETTINGS, budget_of, ladder
@@ -22,7 +22,6 @@ from scoreaudit.classify.exchange import classify
 from scoreaudit.errors import AuditError
 from scoreaudit.records.attempt import MAIN, Attempt
 from scoreaudit.records.item import Item
-from scoreaudit.records.outcome import Outcome
 from scoreaudit.redaction import redact_attempt
 
 Protocols = dict[str, dict[str, Any]]
@@ -173,10 +172,9 @@ def _conflict(
 
 def _holds_only_failures(file: RunFile) -> bool:
     """Whether it is a false start, as with a mistyped model, in which nothing was measured."""
-    failures = (Outcome.REQUEST_ERROR, Outcome.SERVING_FAILURE)
     return (
         bool(file.folder.manifest.conditions)
         and not file.folder.attempt_files()
         and not file.folder.ledger.actions
-        and all(classify(a).outcome in failures for each in file.records.values() for a in each)
+        and not any(is_result(classify(a).outcome) for each in file.records.values() for a in each)
     )

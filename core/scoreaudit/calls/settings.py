@@ -1,5 +1,6 @@
 """The settings of a request, under the names that the record file uses."""
 
+import json
 from collections.abc import Mapping
 from typing import Any
 
@@ -9,7 +10,10 @@ DEFAULT_SETTINGS: Settings = {"temperature": 0, "max_tokens": 1024, "reasoning":
 DEFAULT_BUDGET_CAP = 8192
 # Providers' own switches, which other harnesses log as they sent them.
 NATIVE_SWITCHES = ("thinking", "chat_template_kwargs")
+# What `extra_body` may not set.
+RESERVED_FIELDS = frozenset({"model", "messages", "prompt", "input", "stream"})
 
+_LONGEST_VALUE = 120
 _ALIASES = {
     "max_completion_tokens": "max_tokens",
     "max_output_tokens": "max_tokens",
@@ -54,4 +58,15 @@ def ladder(budget: int | None, cap: int | None) -> list[int]:
 
 
 def describe_settings(settings: Mapping[str, Any]) -> str:
-    return ", ".join(f"{name} {value}" for name, value in settings.items()) or "none"
+    return (
+        ", ".join(f"{name} {in_words(value)}" for name, value in settings.items()) or "none known"
+    )
+
+
+def in_words(value: Any) -> str:
+    text = (
+        " ".join(value.split())
+        if isinstance(value, str)
+        else json.dumps(value, ensure_ascii=False, default=str)
+    )
+    return text if len(text) <= _LONGEST_VALUE else f"{text[:_LONGEST_VALUE]}…"

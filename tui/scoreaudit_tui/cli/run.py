@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from scoreaudit.calls.ordering import ORDERS
+from scoreaudit.calls.progress import is_result
 from scoreaudit.calls.settings import DEFAULT_BUDGET_CAP, DEFAULT_SETTINGS
 from scoreaudit.errors import AuditError
 from scoreaudit.records.attempt import MAIN
@@ -24,7 +25,7 @@ _FAILED_LINT = 1
 @click.command("run")
 @dataset_argument
 @click.option("--out", type=click.Path(dir_okay=False), help="The record file to write or resume.")
-@click.option("--as", "name", default=MAIN, metavar="CONDITION", help="[default: main]")
+@click.option("--as", "name", default=MAIN, metavar="CONDITION", help="Its name. [default: main]")
 @click.option(
     "--order",
     type=click.Choice(ORDERS),
@@ -84,7 +85,7 @@ def command(
     steps.show_plan(plan)
     steps.agree(plan, sending.yes)
     summary = steps.send(plan)
-    if any(outcome.observable or outcome.final for outcome in summary.outcomes):
+    if any(map(is_result, summary.outcomes)):
         _print_scores(path, options)
     steps.exit_if_unfinished(summary)
     warn(f"Next: scoreaudit {shlex.quote(str(path))}")

@@ -12,7 +12,7 @@ from scoreaudit.calls.connection import Connection
 from scoreaudit.calls.endpoint import APIS
 from scoreaudit.calls.policy import Policy
 from scoreaudit.calls.providers import PROVIDERS, REASONING_MODES
-from scoreaudit.calls.settings import DEFAULT_BUDGET_CAP
+from scoreaudit.calls.settings import DEFAULT_BUDGET_CAP, RESERVED_FIELDS
 from scoreaudit.errors import AuditError
 
 _USUAL = Policy()
@@ -180,6 +180,6 @@ def _json_object(text: str) -> dict[str, Any]:
         value = None
     if not isinstance(value, dict):
         raise AuditError("""--extra-body takes a JSON object, as in '{"top_k": 1}'.""")
-    if taken := sorted(value.keys() & {"model", "messages", "prompt", "stream"}):
+    if taken := sorted(value.keys() & RESERVED_FIELDS):
         raise AuditError(f"--extra-body cannot set {', '.join(taken)}.")
     return value

@@ -52,6 +52,9 @@ def agree(plan: Plan, yes: bool) -> None:
 
 
 def send(plan: Plan) -> Summary:
+    # httpx would load its optional command line, with a syntax highlighter, before our first
+    # request. None makes that import fail, which httpx allows for.
+    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
     progress = LiveProgress()
     summary = plan.send(progress)
     if plan.requests:
