@@ -14,6 +14,8 @@ REDACTED = "[redacted]"
 
 # Local servers take placeholders such as "x" or "EMPTY", which also occur in ordinary text.
 _SHORTEST_KEY = 8
+# A key that an error cut short is known by this much, which is more than any vendor's prefix.
+_TELLING_START = 16
 _MASK = r"(?:\*{2,}+|\.{3,}+|…|\\u2026|•{2,}+|x{4,}+)"
 _MASKED = rf"(?<![\w-])([\w-]{{0,40}}+){_MASK}([\w-]{{0,40}})"
 _SECRET_NAME = (
@@ -35,7 +37,8 @@ _SHAPES: tuple[tuple[tuple[str, ...], str], ...] = (
     (
         ("key", "token", "secret"),
         rf"""(?i)({_SECRET_NAME}(?:\\?["'])? ?[=:] ?\\?["'])(?!\[redacted)[\w.~+/=%-]{{8,}}"""
-        rf"|({_SECRET_NAME}(?:=|: ?{_HAS_DIGIT}| = {_HAS_DIGIT}| (?=\S*\d)(?=\S{{16}})))"
+        rf"|({_SECRET_NAME}(?:=(?![a-z_]+\.[a-z_.]+(?![\w-]))|: ?{_HAS_DIGIT}"
+        rf"| = {_HAS_DIGIT}| (?=\S*\d)(?=\S{{16}})))"
         r"[\w.~+/=%-]{8,}+(?![(\[])"
         rf"|([?&](?:key|token|secret)=|\btoken={_HAS_DIGIT})[\w.~+/=%-]{{12,}}",
     ),
@@ -82,12 +85,17 @@ def _redacted(value: Any, keys: tuple[str, ...]) -> Any:
             for name, entry in value.items()
         }
     if isinstance(value, list | tuple):
-        entries = [_redacted(entry, keys) for entry in value]
-        # Headers are often kept as pairs.
-        if len(entries) == 2 and _is_secret(*entries) and "-" in entries[0]:
-            entries[1] = REDACTED
+        entries = [
+            [entry[0], REDACTED] if _is_secret_pair(entry) else _redacted(entry, keys)
+            for entry in value
+        ]
         return entries if isinstance(value, list) else tuple(entries)
     return value
+
+
+def _is_secret_pair(entry: Any) -> bool:
+    """Headers are often kept as a list of names and values."""
+    return isinstance(entry, list | tuple) and len(entry) == 2 and _is_secret(*entry)
 
 
 def _is_secret(name: Any, value: Any) -> bool:
@@ -118,6 +126,8 @@ def _without_key(text: str, key: str) -> str:
         return text
     for spelling in _spellings(key):
         text = text.replace(spelling, REDACTED)
+    if len(key) > _TELLING_START and key[:_TELLING_START] in text:
+        text = re.sub(rf"{re.escape(key[:_TELLING_START])}[\w-]*", REDACTED, text)
     if key[:4] in text or key[-4:] in text:
         text = _compiled(_MASKED).sub(lambda match: _unless_masks(match, key), text)
     return text
@@ -140,6 +150,7 @@ def _spellings(key: str) -> tuple[str, ...]:
         in_json.replace("/", "\\/"),
         re.sub(r"[+=&<>'\x80-\uffff]", lambda found: f"\\u{ord(found[0]):04x}", in_json),
         re.sub(r"[+\x80-\uffff]", lambda found: f"\\u{ord(found[0]):04X}", in_json),
+        msgspec.json.encode(in_json).decode()[1:-1],
         in_url,
         re.sub("%..", lambda found: found[0].lower(), in_url),
         quote(key),

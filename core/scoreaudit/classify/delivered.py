@@ -22,7 +22,6 @@ _GATEWAY_NOTICE = (
     r"(?i)[^.\n]{0,120}?(?:guardrail|content (?:\w+ )?(?:polic|filter|moderation)|safety system"
     r"|(?:request|response|reply|prompt|content|message|output) (?:\w+ ){0,2}(?:blocked|flagged))"
 )
-_CLOSED_REASONING = r"(?i)</\w+>|\[/think\]|◁/think▷"
 
 Verdict = tuple[Outcome, str]
 
@@ -135,9 +134,14 @@ def _spent_budget(reply: Reply, attempt: Attempt) -> bool:
     return any(type(budget) is int and 0 < budget <= used for budget in budgets)
 
 
+def _ends_inside_reasoning(text: str) -> bool:
+    """Whether one more word would still be reasoning."""
+    return not split_reasoning(text + " more")[0]
+
+
 def _without_text(stop: Stop, reply: Reply, text_only: bool) -> Verdict:
     reasoned_inline = bool(reply.text.strip())
-    if reasoned_inline and stop is Stop.UNRECORDED and not re.search(_CLOSED_REASONING, reply.text):
+    if reasoned_inline and stop is Stop.UNRECORDED and _ends_inside_reasoning(reply.text):
         return Outcome.TRUNCATED, "reasoning never ends"
     if reasoned_inline or reply.reasoning.strip():
         return Outcome.INVALID, "reasoning but no answer"

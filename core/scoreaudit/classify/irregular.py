@@ -14,7 +14,7 @@ from scoreaudit.classify.shapes.registry import read_reply
 from scoreaudit.classify.shapes.reply import Reply
 from scoreaudit.classify.stored import pages
 from scoreaudit.classify.stored.error_text import read_error_text
-from scoreaudit.classify.stored.in_answer import stored_fault
+from scoreaudit.classify.stored.in_answer import read_stored_error
 from scoreaudit.classify.waits import asked_wait
 from scoreaudit.records.attempt import Attempt
 from scoreaudit.records.outcome import Outcome
@@ -130,7 +130,7 @@ def _from_text(attempt: Attempt, question: Question) -> Classification:
         if is_body and not body.get("error") and (reply := read_reply(body)):
             return judge_reply(reply, attempt, question)
     fault = _new_fault(attempt)
-    if text and stored_fault(text, attempt, question, fault):
+    if text and read_stored_error(text, attempt, question, fault):
         return _judge_fault(fault, attempt, question)
     return judge_reply(Reply(text, stop=attempt.finish_reason), attempt, question, text_only=True)
 
@@ -162,6 +162,5 @@ def _wait(fault: Fault, attempt: Attempt) -> float | None:
 
 
 def _tidy(message: str) -> str:
-    """Fit to show: providers echo keys, and a Python literal can hold a lone surrogate."""
-    safe = redact_text(message[: 2 * _LONGEST_MESSAGE])[:_LONGEST_MESSAGE]
-    return safe.encode("utf-8", "replace").decode("utf-8").strip()
+    """Fit to show, although providers echo keys and whole requests."""
+    return redact_text(message[: 2 * _LONGEST_MESSAGE])[:_LONGEST_MESSAGE].strip()

@@ -112,9 +112,11 @@ def _count_exactly(prose: str) -> tuple[int, int, int]:
 def _letters(prose: str) -> str:
     """The letters of the prose, without those that stand alone as labels and variables do."""
     words = _compiled(r"[^\W\d_]+").findall(_compiled(_MARKS).sub("", prose))
+    if not "".join(words).isalpha():
+        # Signs such as ² and ½ pass for word characters.
+        words = "".join(sign if sign.isalpha() else " " for sign in " ".join(words)).split()
     # One Chinese or Korean character is a word, not a label.
-    kept = "".join(word for word in words if len(word) > 1 or "\u3040" <= word < "\ufb00")
-    return kept if kept.isalpha() else "".join(filter(str.isalpha, kept))
+    return "".join(word for word in words if len(word) > 1 or "\u3040" <= word < "\ufb00")
 
 
 def _count(letters: str, script: str) -> int:

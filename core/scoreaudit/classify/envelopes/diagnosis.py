@@ -46,27 +46,30 @@ def rejected_parameter(fault: Fault) -> str | None:
 
 def _by_wording(fault: Fault, status: int | None) -> Cause | None:
     words = wording.own_words(fault.message)
-    if status is None:
-        named = " ".join((*fault.codes, words))
-        passing = wording.cause_in(named, wording.TRANSPORT)
-        if passing is not Cause.RATE_LIMIT:
-            return passing or wording.cause_in(words, wording.REFUSAL)
-        status = 429
-    if status == 429:
-        return _spent_for_the_day(words) or Cause.RATE_LIMIT
-    if status >= 500:
-        return wording.cause_in(words, wording.OVERFLOW)
     if status in (400, 403, 422, 451):
         return wording.cause_in(words, wording.REFUSAL)
-    return None
+    if status == 429:
+        return _limit_cause(words, fault)
+    if status is not None:
+        return wording.cause_in(words, wording.UNMISTAKABLE) if status >= 500 else None
+    transport = wording.cause_in(" ".join((*fault.codes, words)), wording.TRANSPORT)
+    if transport is Cause.RATE_LIMIT:
+        return _limit_cause(words, fault)
+    return (
+        wording.cause_in(words, wording.UNMISTAKABLE)
+        or transport
+        or wording.cause_in(words, wording.REFUSAL)
+    )
 
 
-def _spent_for_the_day(words: str) -> Cause | None:
-    """A limit for the minute may go on to advertise the daily allowance of a dearer plan."""
-    by_minute = any(mark in words for mark in ("per min", "per-min"))
-    if by_minute and "limit: 0" not in words:
-        return None
-    return wording.cause_in(words, wording.EXHAUSTION)
+def _limit_cause(words: str, fault: Fault) -> Cause:
+    """Whether a limit passes. One for the minute may go on to advertise a daily allowance."""
+    by_minute = ("per min" in words or "per-min" in words) and "limit: 0" not in words
+    # OpenAI's code for a window that rolls; OpenRouter also puts it on its free daily cap.
+    rolling = "ratelimitexceeded" in fault.codes and "free" not in words
+    if by_minute or rolling:
+        return Cause.RATE_LIMIT
+    return wording.cause_in(words, wording.EXHAUSTION) or Cause.RATE_LIMIT
 
 
 def _by_status(fault: Fault, status: int | None) -> Cause:

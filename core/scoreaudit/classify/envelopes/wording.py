@@ -21,7 +21,9 @@ EXHAUSTION = _wording(
         r"|exceeded ?budget|platform\.openai\.com/docs/guides/error-codes",
     ),
 )
-OVERFLOW = _wording(
+# Proxies pass these on under statuses and exception names of their own, so they hold under any.
+UNMISTAKABLE = _wording(
+    (Cause.BLOCKED, r"content exists risk|content (?:filtering|management) policy"),
     (
         Cause.CONTEXT,
         r"context[ _](?:length|window|size|limit)|(?:prompt|input)\b[^.]{0,30}too (?:long|large)"
@@ -32,7 +34,7 @@ OVERFLOW = _wording(
 REFUSAL = _wording(
     (
         Cause.BLOCKED,
-        r"content exists risk|content[ _-]?(?:filter|management polic|polic|moderation)"
+        r"content[ _-]?(?:filter|polic|moderation)|requires moderation|moderation flagged"
         r"|usage polic|inappropriate content|safety (?:system|filter)|flagged (?:by|for|as|the)"
         r"|(?:block|withh|stopp|violat|reject|refus)[^.]{0,40}guardrail"
         r"|guardrail[^.]{0,40}(?:block|withh|stopp|violat|reject|refus|interven)",
@@ -42,7 +44,7 @@ REFUSAL = _wording(
         r"(?s)^(?=.*(?:not|n't|unable to|before)[^.]{0,30}(?:finish|complet(?:e|ing)))"
         r"(?=.*max_(?:completion_|output_)?tokens)",
     ),
-    *((cause, pattern.pattern) for cause, pattern in OVERFLOW + EXHAUSTION),
+    *((cause, pattern.pattern) for cause, pattern in UNMISTAKABLE + EXHAUSTION),
     (
         Cause.BAD_KEY,
         r"(?:invalid|incorrect|missing|no|bad) (?:x-)?api[ _-]?key"
@@ -70,6 +72,10 @@ TRANSPORT = _wording(
     (Cause.SERVER_ERROR, r"server error|bad gateway|internal error"),
 )
 
+_UNKNOWN_FIELD = re.compile(
+    r"(?:(?:unknown|unrecognized|unsupported|unexpected) (?:request |keyword )?"
+    r"""(?:parameter|argument|field|name|value)s?(?: supplied)?(?:: ['"`]?| ['"`]))([\w.]*\w)"""
+)
 # Validation errors quote the request, and with it the question.
 _ECHO = re.compile(r"""['"](?:input|messages|prompt)['"]: |input_value=|\bmessages: `""")
 _PARAMETER = re.compile(
@@ -91,6 +97,8 @@ def cause_in(words: str, wording: Wording) -> Cause | None:
 
 def parameter_in(words: str) -> str | None:
     """The request field that a message complains of: the first named, unless it is the advice."""
+    if unknown := _UNKNOWN_FIELD.search(words):
+        return unknown[1]
     names = list(_PARAMETER.finditer(words))
     for name in names:
         if not re.search(r"\b(?:use|takes|try|expects) \W?$", words[: name.start()]):

@@ -2,7 +2,6 @@
 
 import ast
 import re
-import warnings
 from http import HTTPStatus
 from typing import Any
 
@@ -21,13 +20,15 @@ _PHRASES = "|".join(
 # A whole text such as "HTTP/1.1 502 Bad Gateway", "Forbidden" or Cloudflare's "error code: 1020".
 STATUS_LINE = re.compile(
     rf"(?i)(?:(?:HTTP(?:/[\d.]+)?|HTTP Error|Error|Status)[: ]+)?(?:(?P<status>[45]\d\d)[-: ]+)?"
-    rf"(?P<phrase>{_PHRASES})\.?|(?:HTTP(?: Error)?|Error(?: code)?)[: ]+(?P<number>[45]\d\d|1\d\d\d)"
+    rf"(?P<phrase>{_PHRASES})\.?"
+    r"|(?:HTTP(?: Error)?|Error(?: code)?)[: ]+(?P<number>[45]\d\d|1\d\d\d)"
 )
 _STATUS = re.compile(
-    r"(?i)(?:\b(?:code|status(?:[ _]?code)?|http(?:/[\d.]+)?)|error|exception)"
-    r"""[\s:=('"\[-]{1,5}([45]\d\d)\b(?![.,]\d)"""
-    rf"|\b([45]\d\d)[: ]+(?:{_PHRASES}|(?:Client|Server) Error|(?-i:[A-Z_]{{8,}}))|^([45]\d\d)\b"
-    r"|(?:Exhausted|Argument|Denied|Unavailable|Exceeded): ([45]\d\d)\b"
+    r"""(?i)\b(?:code|status(?:[ _]?code)?|http(?:/[\d.]+)?)[\s:=('"]{1,5}([45]\d\d)\b(?![.,]\d)"""
+    # After a mere name, a number that a sentence runs on from is no status.
+    r"|(?:^|error|exception|exhausted|argument|denied|unavailable|exceeded)"
+    r"""[\s:=('"\[-]{0,5}([45]\d\d)\b(?![.,]\d|(?-i: [a-z]))"""
+    rf"|\b([45]\d\d)[: ]+(?:{_PHRASES}|(?:Client|Server) Error|(?-i:[A-Z_]{{8,}}))"
 )
 _NAME = re.compile(r"\b(?:[A-Z][a-z]*){2,8}\b")
 _EXCEPTION_SUFFIXES = ("Error", "Exception", "Timeout")
@@ -37,6 +38,7 @@ _PAYLOAD = re.compile(r"""\{(?:\s|\\n)*\\*["']""")
 _EXCEPTION_LINE = re.compile(r"(?m)^[A-Za-z_][\w.]*(?::|$)")
 _WRAPPED = re.compile(r"""(?s)(?:[\w.]+\(|b)(?P<literal>(['"]).*\2),?\)?""")
 _FIELD = re.compile(r"""["'](code|type|message)\\*["']: ?\\*["']((?:[^"'\\]|(?<=\w)'(?=\w))*)""")
+_ESCAPE = re.compile(r"(?s)\\(u[dD][89a-fA-F]..|.)")
 _LONGEST = 100_000
 
 
@@ -125,10 +127,16 @@ def _payload(text: str) -> Object:
 def _literal(text: str) -> Any:
     """The value of a Python literal. Nothing is executed."""
     try:
-        with warnings.catch_warnings(action="ignore"):
-            return _with_text_keys(ast.literal_eval(text))
+        return _with_text_keys(ast.literal_eval(_ESCAPE.sub(_valid_escape, text)))
     except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError, OverflowError):
         return None
+
+
+def _valid_escape(escape: re.Match[str]) -> str:
+    """Python warns of an unknown escape, and half of a surrogate pair cannot be written out."""
+    if len(escape[1]) > 1:
+        return "?"
+    return escape[0] if escape[1] in "\\'\"nrtbfxuU" else "\\" + escape[0]
 
 
 def _with_text_keys(value: Any) -> Any:

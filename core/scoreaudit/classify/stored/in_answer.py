@@ -15,8 +15,9 @@ from scoreaudit.classify.stored.error_text import STATUS_LINE, TRACEBACK, read_e
 from scoreaudit.records.attempt import Attempt
 
 _STATES_ANSWER = re.compile(
-    r"(?i)(?:answer|option|choice)\W{0,4}(?:is|:|=)|\\boxed|<answer>|[\"']answer[\"']"
-    r"|(?:ال[إا]جابة|الجواب|الخيار)[^.\n]{0,20}(?::|هي|هو)|(?-i:(?:\n|\bso,? )\W*[A-J]\W*$)"
+    r"(?i)\banswer is\b|\\boxed|<answer>|(?:ال[إا]جابة|الجواب)[^.\n]{0,20}(?::|هي|هو)\W*\w"
+    r"|(?:answer|option|choice|الخيار)(?: is)?\W{1,6}(?-i:[A-Jأبجد\d]|هـ)(?!\w)"
+    r"|(?-i:(?:\n|\bso,? )\W{0,6}[A-Jأبجد]\W{0,6}$)"
 )
 _CLIENTS = (
     "openai|anthropic|litellm|httpx|httpcore|requests|urllib3?|aiohttp|botocore|google|tenacity"
@@ -46,12 +47,13 @@ _ENVELOPE = re.compile(r"""(?:b['"])?\[?\s*\{""")
 _ERROR_KEY = re.compile(r"""["']error["']\s*(?:[,}]|:\s*(?:\{|["'][^"']))""")
 _MESSAGE_KEY = re.compile(r"""["'](?:message|detail)["']\s*:""")
 _ASKS_FOR_PAGE = re.compile(r"(?i)html|web ?(?:page|site)|landing page|صفحة")
-_PAYLOAD = re.compile(r"(?s)\{.*\}")
+# An error's payload, whole or cut, and a traceback's frames quote prompts, replies and code.
+_QUOTED = re.compile(r"""(?sm)\{\s*\\*["'](?:.*\}|.*)|^  [^\n]*""")
 # Bare, these are as likely to be a model's word as a server's.
 _PLAIN_PHRASES = ("gone", "conflict", "locked", "not found", "too early", "not acceptable")
 
 
-def stored_fault(text: str, attempt: Attempt, question: Question, fault: Fault) -> bool:
+def read_stored_error(text: str, attempt: Attempt, question: Question, fault: Fault) -> bool:
     """Whether a logged answer is really an error. If so, `fault` now describes it."""
     text = text.strip().lstrip("\ufeff")
     if _is_expected(text, attempt, question):
@@ -61,10 +63,10 @@ def stored_fault(text: str, attempt: Attempt, question: Question, fault: Fault) 
         likely = False
     elif line := STATUS_LINE.fullmatch(text):
         certain, likely = _is_stock_line(line, attempt, question), False
+    elif _STATES_ANSWER.search(_QUOTED.sub("", text)[-2000:]):
+        return False
     elif _ENVELOPE.match(text):
         certain, likely = _envelope_evidence(text, question)
-    elif _STATES_ANSWER.search(_PAYLOAD.sub("", text[:5000], count=1)[-2000:]):
-        return False
     else:
         certain = bool(_CERTAIN.match(text)) or _is_overflow(text, attempt)
         certain = certain or (text.startswith(TRACEBACK) and question.multiple_choice)
@@ -107,7 +109,7 @@ def _is_stock_line(line: re.Match[str], attempt: Attempt, question: Question) ->
 
 
 def _envelope_evidence(text: str, question: Question) -> tuple[bool, bool]:
-    if re.search(r"""(?i)["'](?:answer|choice|option)["']\s*:""", text):
+    if re.search(r"""(?i)["'](?:answer|choice|option)["']\s*:""", text.split("model_content")[0]):
         return False, False
     has_error = _ERROR_KEY.search(text) is not None
     return has_error and question.multiple_choice, has_error or bool(_MESSAGE_KEY.search(text))
@@ -117,7 +119,7 @@ def _is_overflow(text: str, attempt: Attempt) -> bool:
     """Inspect stores the provider's complaint as the completion, with this stop reason."""
     if attempt.finish_reason != "model_length":
         return False
-    return wording.cause_in(wording.own_words(text[:300]), wording.OVERFLOW) is not None
+    return wording.cause_in(wording.own_words(text[:300]), wording.UNMISTAKABLE) is not None
 
 
 def _comes_from_endpoint(fault: Fault, question: Question) -> bool:
