@@ -35,7 +35,8 @@ _SHAPES: tuple[tuple[tuple[str, ...], str], ...] = (
     (("bearer",), rf"(?i)(bearer(?: +|%20))(?:{_HAS_DIGIT}[\w.~+/=-]{{8,}}|[\w.~+/=-]{{24,}})"),
     (("basic ",), r"(?i)(authorization\W{1,6}basic )[A-Za-z0-9+/=]{8,}"),
     (
-        ("key", "token", "secret"),
+        # Not the bare word "token", which every reply's usage counts hold.
+        ("key", "secret", "token=", 'token"', "token'", "token:", "token ", "token\\"),
         rf"""(?i)({_SECRET_NAME}(?:\\?["'])? ?[=:] ?\\?["'])(?!\[redacted)[\w.~+/=%-]{{8,}}"""
         rf"|({_SECRET_NAME}(?:=(?![a-z_]+\.[a-z_.]+(?![\w-]))|: ?{_HAS_DIGIT}"
         rf"| = {_HAS_DIGIT}| (?=\S*\d)(?=\S{{16}})))"
