@@ -1,6 +1,6 @@
 """What is left of a planned request, given the attempts that an earlier sitting stored."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from typing import Any
 
 from msgspec.structs import replace
@@ -50,9 +50,9 @@ def difference(request: Attempt, stored: Attempt) -> str | None:
 
 
 def describe_change(
-    old: Mapping[str, Any], new: Mapping[str, Any], ignoring: Iterable[str] = ()
+    old: Mapping[str, Any], new: Mapping[str, Any], ignoring: Container[str] = ()
 ) -> str | None:
-    for name in sorted((old.keys() | new.keys()).difference(ignoring)):
+    for name in [name for name in {**new, **old} if name not in ignoring]:
         before, after = old.get(name), new.get(name)
         if isinstance(before, Mapping) and isinstance(after, Mapping) and before != after:
             return describe_change(before, after)
