@@ -1,1 +1,53 @@
-"""See what an LLM benchmark score is made of, review it, and repair it."""
+"""See what an LLM benchmark score is made of, review it, and repair it.
+
+The names in `__all__` are the public API (docs/api.md). Each is imported when first used.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from scoreaudit.audit import Audit
+    from scoreaudit.errors import AuditError
+    from scoreaudit.index.record import Record
+    from scoreaudit.opening import SeveralRuns, open
+    from scoreaudit.records.attempt import Attempt
+    from scoreaudit.records.outcome import Outcome
+    from scoreaudit.scoring.score import Score
+    from scoreaudit.scoring.views import View
+    from scoreaudit.version import __version__
+
+_HOMES = {
+    "Attempt": "records.attempt",
+    "Audit": "audit",
+    "AuditError": "errors",
+    "Outcome": "records.outcome",
+    "Record": "index.record",
+    "Score": "scoring.score",
+    "SeveralRuns": "opening",
+    "View": "scoring.views",
+    "__version__": "version",
+    "open": "opening",
+}
+__all__ = [
+    "Attempt",
+    "Audit",
+    "AuditError",
+    "Outcome",
+    "Record",
+    "Score",
+    "SeveralRuns",
+    "View",
+    "__version__",
+    "open",
+]
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'scoreaudit' has no attribute {name!r}")
+    return getattr(import_module(f"scoreaudit.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -64,11 +64,6 @@ class AuditFolder:
     def beside(cls, source: Path) -> "AuditFolder":
         return cls(source.with_name(source.name + SUFFIX))
 
-    @property
-    def conditions(self) -> dict[str, dict[str, Any]]:
-        declared = {entry.name: entry.details or {} for entry in self.ledger.of_kind("condition")}
-        return {**self.manifest.conditions, **declared}
-
     def attempt_files(self) -> list[Path]:
         return sorted((self.path / "attempts").glob("*.jsonl"))
 

@@ -82,7 +82,7 @@ def attempt_from_fields(fields: Mapping[str, Any]) -> Attempt:
             known[name] = value
         elif value is not None:
             try:
-                known[name] = _CONVERTERS.get(name, _text)(value)
+                known[name] = _CONVERTERS[name](value)
             except (ValueError, TypeError, OverflowError, AttributeError):
                 if name in _NEEDED_TO_SCORE and value != "":
                     raise BadLine(f'"{name}" is not {_NEEDED_TO_SCORE[name]}') from None
@@ -227,6 +227,7 @@ def _error(value: Any) -> str | None:
 
 
 _CONVERTERS: dict[str, Callable[[Any], Any]] = {
+    **dict.fromkeys(FIELDS, _text),
     "choices": _choices,
     "option_order": _option_order,
     "prompt": _prompt,
@@ -243,7 +244,7 @@ _CONVERTERS: dict[str, Callable[[Any], Any]] = {
     "excluded": _truth,
     "simulated": _truth,
 }
-_TEXT_FIELDS = (FIELDS - _CONVERTERS.keys()) | {"prompt", "error"}
+_TEXT_FIELDS = {name for name in FIELDS if _CONVERTERS[name] in (_text, _prompt, _error)}
 _NEEDED_TO_SCORE = {
     "choices": f"a list of at most {MAX_OPTIONS} options",
     "option_order": "an order of the options",

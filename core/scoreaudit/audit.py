@@ -1,0 +1,311 @@
+"""One run under one condition: the object that the app, the commands and notebooks share."""
+
+import secrets
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from scoreaudit.errors import AuditError, did_you_mean
+from scoreaudit.index import describe
+from scoreaudit.index.cache import Array
+from scoreaudit.index.record import Record, read_records
+from scoreaudit.index.runs import Run
+from scoreaudit.index.source import Source
+from scoreaudit.index.table import Table
+from scoreaudit.index.workspace import Workspace
+from scoreaudit.records.attempt import MAIN, Attempt
+from scoreaudit.records.entries import Entry
+from scoreaudit.records.identity import writer_name
+from scoreaudit.review.changes import Change
+from scoreaudit.review.history import Action
+from scoreaudit.review.reviewer import Reviewer
+from scoreaudit.scoring import score as scoring
+from scoreaudit.scoring.selection import Resolvers, Selection
+from scoreaudit.scoring.terms import choose, mask_of
+from scoreaudit.version import __version__
+
+# A filter, or row numbers.
+Where = str | Sequence[int] | Array
+
+
+class Audit:
+    """Use it from one thread; only `store` may be called from others."""
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        run: str,
+        condition: str | None = None,
+        *,
+        first_attempt: bool = False,
+        reviewer: str | None = None,
+        borrowed_errata: Sequence[Entry] = (),
+    ) -> None:
+        self.workspace = workspace
+        self.first_attempt = first_attempt
+        self.reviewer = Reviewer(reviewer, workspace.sources, self._take_in)
+        # Rises with every change, so that clients know when to work things out again.
+        self.version = 0
+        self._reviewer_name = reviewer
+        self._borrowed_errata = borrowed_errata
+        self._snapshot = workspace.snapshot
+        self.run: Run = self._snapshot.runs[run]
+        known = self.conditions
+        if condition is not None and condition not in known:
+            hint = did_you_mean(condition, known) or f" There are: {', '.join(known)}."
+            raise AuditError(f'{run} has no condition "{condition}".{hint}')
+        self.condition = known[0] if condition is None else condition
+        self.table = self._build_table()
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    def __repr__(self) -> str:
+        observed = scoring.tally(self.table).views["model_observed"]
+        return f"<Audit {self.name}, {self.condition}: model-observed {observed}>"
+
+    # What it is.
+
+    @property
+    def name(self) -> str:
+        return self.run.name
+
+    @property
+    def sources(self) -> list[Source]:
+        return [self.workspace.sources[number] for number in self.run.sources]
+
+    @property
+    def conditions(self) -> list[str]:
+        """The run's conditions, `main` first."""
+        names = describe.conditions(self._snapshot.store, self.run)
+        return sorted(names, key=lambda name: name != MAIN)
+
+    @property
+    def declared(self) -> dict[str, Any]:
+        """The protocol that `run` or `declare_condition` stored for this condition, if any."""
+        for source in self.sources:
+            for entry in reversed(source.folder.ledger.of_kind("condition")):
+                if entry.name == self.condition and self._concerns_run(entry):
+                    return entry.details or {}
+            if self.condition in source.folder.manifest.conditions:
+                return source.folder.manifest.conditions[self.condition]
+        return {}
+
+    @property
+    def accepted(self) -> dict[str, str]:
+        """The note on each kind of finding that a reviewer has accepted."""
+        return {
+            entry.name: entry.note
+            for source in self.sources
+            for entry in source.folder.ledger.of_kind("accept")
+            if (entry.details or {}).get("condition") == self.condition
+            and self._concerns_run(entry)
+        }
+
+    @property
+    def not_sent(self) -> int:
+        if not self.is_indexed:
+            return 0
+        return describe.not_sent(self.table, self.run, self.condition, self.declared)
+
+    @property
+    def is_indexed(self) -> bool:
+        return self._snapshot.indexed_share == 1
+
+    @property
+    def warnings(self) -> list[str]:
+        """Lines that were skipped, decisions that match nothing, and the readers' remarks."""
+        found = describe.warnings(self._snapshot.store, self.run, complete=self.is_indexed)
+        return [*self.workspace.unreadable, *found]
+
+    def provenance(self, where: str = "") -> dict[str, Any]:
+        return {
+            "version": __version__,
+            "sources": [describe.source_json(source) for source in self.sources],
+            "run": self.name,
+            "condition": self.condition,
+            "where": where,
+            "first_attempt": self.first_attempt,
+            "indexed": self.is_indexed,
+            "simulated": any(setup.simulated for setup, _ in describe.setups(self.table)),
+        }
+
+    def under(
+        self,
+        condition: str | None = None,
+        *,
+        first_attempt: bool | None = None,
+        borrowed_errata: Sequence[Entry] = (),
+    ) -> "Audit":
+        """The same run under another condition, or scored by its first attempts."""
+        return Audit(
+            self.workspace,
+            self.name,
+            condition or self.condition,
+            first_attempt=self.first_attempt if first_attempt is None else first_attempt,
+            reviewer=self._reviewer_name,
+            borrowed_errata=borrowed_errata or self._borrowed_errata,
+        )
+
+    # Reading.
+
+    def selection(self, where: str, resolvers: Resolvers | None = None) -> Selection:
+        return Selection(self.table, where, {"finding": self._finding_mask, **(resolvers or {})})
+
+    def select(self, where: Where = "") -> Array:
+        """The numbers of the rows that a filter selects."""
+        return self.selection(where).rows() if isinstance(where, str) else np.asarray(where, int)
+
+    def score(self, where: Where = "", *, by: str | None = None) -> scoring.Score:
+        text = where if isinstance(where, str) else f"{len(where):,} chosen rows"
+        rows = self.select(where) if text.strip() else scoring.EVERY_ROW
+        provenance = self.provenance(text)
+        return scoring.score(self.table, rows, by=by, not_sent=self.not_sent, provenance=provenance)
+
+    def records(self, where: Where = "") -> Iterator[Record]:
+        return read_records(self.table, self.select(where))
+
+    def record(self, row: int) -> Record:
+        (record,) = read_records(self.table, [row])
+        return record
+
+    def attempts(self, row: int) -> list[Attempt]:
+        """Every attempt of a record, in order, with keys redacted."""
+        from scoreaudit.redaction import redact_attempt
+
+        return list(map(redact_attempt, self.table.store.read(self.table.grouping.attempts(row))))
+
+    # Reviewing.
+
+    def review(
+        self,
+        where: Where,
+        *,
+        answer: str | None = None,
+        outcome: str | None = None,
+        correct: bool | None = None,
+        confirm: bool = False,
+        gold: str | None = None,
+        exclude: bool | None = None,
+        tag: str | None = None,
+        untag: str | None = None,
+        note: str = "",
+    ) -> Action:
+        """Rule on the selected records, as one action. It is on disk when this returns."""
+        change = Change(
+            answer=answer,
+            outcome=outcome,
+            correct=correct,
+            confirm=confirm,
+            gold=gold,
+            exclude=exclude,
+            tag=tag,
+            untag=untag,
+            note=note,
+        )
+        return self.reviewer.decide(self.table, [(self.select(where), change)])
+
+    def undo(self) -> Action:
+        """Take back the reviewer's last action; with none named, the last made in this copy."""
+        return self.reviewer.undo(self.run.sources, anyone_here=True)
+
+    def redo(self) -> Action:
+        return self.reviewer.redo(self.run.sources, anyone_here=True)
+
+    def accept(self, kind: str, note: str) -> Action:
+        """Accept a finding, so that it no longer fails a check."""
+        if not note.strip():
+            raise AuditError("Accepting a finding needs a note that says why (--note).")
+        details = {"run": self.name, "condition": self.condition}
+        entry = Entry(kind="accept", name=kind, note=note.strip(), details=details)
+        return self.reviewer.write({self.run.sources[0]: [entry]})
+
+    # Re-running.
+
+    def request_for(self, row: int, attempt: int | None = None) -> Attempt:
+        """What a record's counting attempt (or its nth) sent, without its reply, ready to resend.
+
+        The copy names the record in `parent`, which `store` needs: change the rest freely.
+        """
+        table = self.table
+        position = (
+            table.counting.item(row) if attempt is None else table.grouping.attempts(row)[attempt]
+        )
+        origin = table.grouping.origin.item(row)
+        first, sent = table.store.read([origin, position])
+        return Attempt(
+            **{name: getattr(sent, name) or getattr(first, name) for name in _REQUEST_FIELDS},
+            condition=self.condition,
+            repeat=sent.repeat,
+            option_order=sent.option_order,
+            parent=f"{table.store.source_number(origin)}:{table.attempt_id(origin)}",
+        )
+
+    def store(self, attempt: Attempt) -> None:
+        """Append a finished attempt that grew from `request_for`. `refresh` then counts it."""
+        source, _, parent = attempt.parent.partition(":")
+        folder = self.workspace.sources[int(source)].folder
+        stored = msgspec.structs.replace(
+            attempt, parent=parent, attempt_id=attempt.attempt_id or secrets.token_hex(8)
+        )
+        folder.append_attempt(writer_name(self.reviewer.name, folder.path), stored)
+
+    def declare_condition(self, name: str, details: dict[str, Any]) -> None:
+        """Store a new condition's protocol. `details["planned"]` is its number of records."""
+        entry = Entry(kind="condition", name=name, details={**details, "run": self.name})
+        self.reviewer.write({self.run.sources[0]: [entry]})
+
+    # Keeping up with the disk.
+
+    def refresh(self) -> bool:
+        """Take in new attempts and other people's decisions. Says whether anything changed."""
+        self.workspace.update()
+        return self.sync()
+
+    def sync(self) -> bool:
+        """The quick half of `refresh`, for a client that updates the workspace in a thread."""
+        snapshot = self.workspace.snapshot
+        if snapshot is self._snapshot and self.table.is_current():
+            return False
+        runs = snapshot.runs
+        # A run's name can change as its file grows, or is replaced.
+        heirs = (run for run in runs.values() if self.run.sources[0] in run.sources)
+        run = runs.get(self.name) or next(heirs, None)
+        self._snapshot, self.run = snapshot, run or Run(self.name, [], self.run.sources)
+        self.table = self._build_table()
+        self.version += 1
+        return True
+
+    def _take_in(self, action: Action) -> None:
+        if not self.table.take_in(action.entries):
+            self.table = self._build_table()
+        self.version += 1
+
+    def _build_table(self) -> Table:
+        return Table(
+            self._snapshot.store,
+            self.run,
+            self.condition,
+            first_attempt=self.first_attempt,
+            borrowed_errata=self._borrowed_errata,
+        )
+
+    def _concerns_run(self, entry: Entry) -> bool:
+        # A run's name depends on what else was opened, so it matters only within a shared file.
+        runs = self._snapshot.runs.values()
+        alone = all(run is self.run or self.run.sources[0] not in run.sources for run in runs)
+        return alone or (entry.details or {}).get("run") == self.name
+
+    def _finding_mask(self, values: Sequence[str]) -> Array:
+        from scoreaudit.findings.registry import KINDS, rows_of
+
+        kinds = [kind for value in values for kind in choose("finding", value, KINDS)]
+        return mask_of(self.table, np.concatenate([rows_of(self, kind) for kind in kinds]))
+
+
+_REQUEST_FIELDS = (
+    *("id", "suite", "subject", "run", "question", "context", "choices", "gold"),
+    *("prompt", "model", "settings", "base_url", "api", "simulated"),
+)

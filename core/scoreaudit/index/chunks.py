@@ -1,0 +1,148 @@
+"""Classifies a stretch of a record file into index rows. Runs in worker processes too."""
+
+import json
+import math
+import struct
+from typing import Any
+
+import orjson
+
+from scoreaudit.classify.exchange import classify, gold_position
+from scoreaudit.classify.scripts import arabic_and_latin
+from scoreaudit.index import layout
+from scoreaudit.index.layout import CODE, NO_OPTION, UNKNOWN, Chunk, Flag
+from scoreaudit.records.attempt import Attempt
+from scoreaudit.records.labels import position_of
+from scoreaudit.records.lines import BOM, BadLine, parse_line
+from scoreaudit.records.outcome import Outcome
+from scoreaudit.redaction import redact_attempt
+
+_pack = struct.Struct("<" + "".join(layout.COLUMNS.values())).pack
+_NO_RATIOS = (math.nan, math.nan)
+_LONGEST_ID_NUMBER = 9
+_RULED_OUTCOMES = {outcome.value: outcome for outcome in Outcome}
+
+
+def index_chunk(data: bytes, offset: int) -> Chunk:
+    """`data` is whole lines that start at byte `offset` of their file."""
+    groups: dict[Any, int] = {}
+    setups: dict[bytes, int] = {}
+    reasons: dict[str, int] = {}
+    rows, skipped = [], []
+    lines = data.split(b"\n")
+    for number, line in enumerate(lines, 1):
+        try:
+            rows.append(_row(parse_line(line), offset, len(line), groups, setups, reasons))
+        except BadLine as cause:
+            if line.removeprefix(BOM).strip():
+                skipped.append((number, str(cause)))
+        offset += len(line) + 1
+    texts = {
+        "group": [orjson.dumps(group) for group in groups],
+        "setup": [_redacted(setup) for setup in setups],
+        "reason": [reason.encode(errors="replace") for reason in reasons],
+    }
+    return Chunk(b"".join(rows), texts, len(lines) - 1, skipped)
+
+
+def _row(
+    attempt: Attempt,
+    offset: int,
+    length: int,
+    groups: dict[Any, int],
+    setups: dict[bytes, int],
+    reasons: dict[str, int],
+) -> bytes:
+    found = classify(attempt)
+    outcome, reason, answer, reading = found.outcome, found.reason, found.answer, found.reading
+    gold = gold_position(attempt) if found.multiple_choice else None
+    flags = 0
+    if reading and reading.ambiguous:
+        flags |= Flag.AMBIGUOUS
+    if not found.multiple_choice:
+        flags |= Flag.FREE_FORM | (Flag.HAS_REFERENCE if attempt.gold else 0)
+    if found.reasoning or found.reasoning_tokens:
+        flags |= Flag.HAS_REASONING
+    if attempt.ruled_outcome and (ruled := _RULED_OUTCOMES.get(attempt.ruled_outcome)):
+        outcome, reason = ruled, "ruled by a reviewer before export"
+        answer = position_of(attempt.ruled_answer or "")
+        flags = flags & ~Flag.AMBIGUOUS | Flag.RULED
+    if attempt.ruled_correct is not None:
+        flags |= Flag.RULED_CORRECT if attempt.ruled_correct else Flag.RULED_NOT_CORRECT
+    if attempt.ruled_gold:
+        gold = position_of(attempt.ruled_gold)
+    if attempt.excluded:
+        flags |= Flag.EXCLUDED
+    item_id = attempt.id
+    group = (
+        attempt.run,
+        attempt.model or "",
+        attempt.suite,
+        attempt.subject,
+        attempt.condition,
+        attempt.repeat,
+    )
+    return _pack(
+        offset,
+        length,
+        layout.attempt_number(attempt.attempt_id),
+        layout.attempt_number(attempt.parent) if attempt.parent else 0,
+        layout.text_hash(item_id),
+        int(item_id) if item_id.isdecimal() and len(item_id) <= _LONGEST_ID_NUMBER else UNKNOWN,
+        layout.fingerprint(attempt),
+        layout.text_hash(attempt.prompt_text) >> 32 if attempt.prompt else 0,
+        groups.setdefault(group, len(groups)),
+        setups.setdefault(_setup(attempt), len(setups)),
+        reasons.setdefault(reason, len(reasons)),
+        CODE[outcome],
+        UNKNOWN if answer is None else answer,
+        UNKNOWN if gold is None else gold,
+        min(found.option_count, 255),
+        flags,
+        round(reading.confidence * 100) if reading else 100,
+        _logged_answer(attempt.logged_answer) if found.multiple_choice else UNKNOWN,
+        UNKNOWN if attempt.logged_correct is None else attempt.logged_correct,
+        found.status if found.status and 0 < found.status < 1000 else 0,
+        math.nan if attempt.time is None else attempt.time,
+        *((found.text and arabic_and_latin(found.text)) or _NO_RATIOS),
+        *((found.reasoning and arabic_and_latin(found.reasoning)) or _NO_RATIOS),
+    )
+
+
+def _logged_answer(text: str | None) -> int:
+    if text is None:
+        return UNKNOWN
+    if (position := position_of(text)) is not None:
+        return position
+    # Anything else, such as an option's text, may or may not agree with us.
+    return UNKNOWN if text.strip() else NO_OPTION
+
+
+def _setup(attempt: Attempt) -> bytes:
+    setup = (
+        attempt.model,
+        attempt.settings,
+        attempt.api,
+        attempt.base_url,
+        attempt.adjusted,
+        attempt.simulated,
+    )
+    try:
+        return orjson.dumps(setup, option=orjson.OPT_SORT_KEYS)
+    except orjson.JSONEncodeError:
+        return json.dumps(setup, sort_keys=True).encode()
+
+
+def _redacted(setup: bytes) -> bytes:
+    """Settings go into the cache and onto the screen, and people do log their keys in them."""
+    model, settings, api, base_url, adjusted, simulated = json.loads(setup)
+    attempt = Attempt(
+        id="",
+        model=model,
+        settings=settings,
+        api=api,
+        base_url=base_url,
+        adjusted=adjusted,
+        simulated=simulated,
+    )
+    return _setup(redact_attempt(attempt))

@@ -1,0 +1,199 @@
+"""The index of one record file, kept in step with the file as it grows or changes."""
+
+import hashlib
+import time
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO
+
+import msgspec
+import numpy as np
+
+from scoreaudit.errors import AuditError
+from scoreaudit.index import cache
+from scoreaudit.index.cache import Array
+from scoreaudit.index.layout import CODED, COLUMNS, Chunk
+from scoreaudit.limits import MAX_LINE_BYTES
+from scoreaudit.readers.log import Skipped
+from scoreaudit.records.disk import Signature, signature
+
+_ROW = np.dtype([(name, "<" + code) for name, code in COLUMNS.items()])
+# The first piece is small, so that rows are on screen at once.
+_FIRST_PIECE_BYTES = 128 * 1024
+_PIECE_BYTES = 512 * 1024
+_PARALLEL_FROM_BYTES = 4 * 2**20
+# File times are coarse: a file this fresh could change again without its times showing it.
+_SETTLE_NANOSECONDS = 2 * 10**9
+_EMPTY_HASH = hashlib.sha256().hexdigest()
+
+
+class Extent(msgspec.Struct, frozen=True):
+    """How much of the file is indexed, and what it held."""
+
+    size: int = 0
+    sha256: str = _EMPTY_HASH
+    lines: int = 0
+    # Where the last whole line ends. What follows may still be being written.
+    whole_lines_end: int = 0
+    texts: dict[str, list[bytes]] = msgspec.field(default_factory=lambda: {c: [] for c in CODED})
+    skipped: list[Skipped] = []
+    # Set once the whole file is indexed and its times can be trusted.
+    signature: Signature | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Indexed:
+    """A snapshot that never changes, so that one thread can read it while another indexes."""
+
+    path: Path
+    extent: Extent
+    columns: dict[str, Array]
+
+    def __len__(self) -> int:
+        return len(self.columns["offset"])
+
+
+class FileIndex:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._cache_path = cache.cache_path(path, ".index")
+        cached = cache.load(self._cache_path, Extent)
+        self.indexed = Indexed(path, *cached) if cached else self._nothing()
+
+    def update(self) -> Iterator[int]:
+        """Catch up with the file. Yields the bytes still to read whenever `indexed` changes."""
+        now = signature(self.path)
+        if now and now == self.indexed.extent.signature:
+            return
+        try:
+            with self.path.open("rb") as file:
+                yield from self._catch_up(file, now)
+        except OSError as error:
+            raise AuditError(f"{self.path}: {error.strerror or error}.") from None
+
+    def _nothing(self) -> Indexed:
+        return Indexed(self.path, Extent(), {name: np.zeros(0, _ROW[name]) for name in COLUMNS})
+
+    def _catch_up(self, file: BinaryIO, now: Signature | None) -> Iterator[int]:
+        size = now[0] if now else 0
+        settled = now is not None and time.time_ns() - max(now[1:3]) > _SETTLE_NANOSECONDS
+        known = self.indexed.extent
+        digest = _hash_if_unchanged(file, known) if size >= known.size else None
+        if digest is None or size > known.size:
+            if digest is None:
+                self.indexed = self._nothing()
+            yield from self._index_rest(file, digest or hashlib.sha256(), size)
+        elif not settled:
+            return
+        extent = msgspec.structs.replace(self.indexed.extent, signature=now if settled else None)
+        self.indexed = Indexed(self.path, extent, self.indexed.columns)
+        cache.save(self._cache_path, extent, self.indexed.columns)
+
+    def _index_rest(self, file: BinaryIO, digest: "hashlib._Hash", size: int) -> Iterator[int]:
+        builder = _Builder(self.indexed)
+        ends: deque[tuple[int, int, str]] = deque()
+
+        def pieces(offset: int) -> Iterator[tuple[bytes, int]]:
+            file.seek(offset)
+            for data in _whole_lines(file, self.path, size):
+                digest.update(data)
+                ends.append(
+                    (offset + len(data), offset + data.rfind(b"\n") + 1, digest.hexdigest())
+                )
+                yield data, offset
+                offset += len(data)
+
+        start = self.indexed.extent.whole_lines_end
+        for chunk in _index(pieces(start), parallel=size - start > _PARALLEL_FROM_BYTES):
+            end, whole_lines_end, sha256 = ends.popleft()
+            self.indexed = builder.add(chunk, end, whole_lines_end, sha256, file_size=size)
+            yield max(size - end, 0)
+
+
+def _index(pieces: Iterator[tuple[bytes, int]], *, parallel: bool) -> Iterator[Chunk]:
+    from scoreaudit.index.chunks import index_chunk
+
+    for data, offset in pieces:
+        yield index_chunk(data, offset)
+        if parallel:
+            from scoreaudit.index.workers import index_in_parallel
+
+            yield from index_in_parallel(pieces)
+
+
+def _whole_lines(file: BinaryIO, path: Path, size: int) -> Iterator[bytes]:
+    piece = _FIRST_PIECE_BYTES
+    while file.tell() < size and (data := file.read(min(piece, size - file.tell()))):
+        if not data.endswith(b"\n"):
+            rest = file.readline(MAX_LINE_BYTES)
+            if len(rest) == MAX_LINE_BYTES:
+                raise AuditError(
+                    f"{path}: holds a line longer than the limit of {MAX_LINE_BYTES >> 20} MiB."
+                )
+            data += rest
+        yield data
+        if not data.endswith(b"\n"):
+            return
+        piece = _PIECE_BYTES
+
+
+def _hash_if_unchanged(file: BinaryIO, known: Extent) -> "hashlib._Hash | None":
+    """The hash up to the last whole line, if the file still starts with what was indexed."""
+    digest = hashlib.sha256()
+    while (left := known.whole_lines_end - file.tell()) and (data := file.read(min(left, 2**20))):
+        digest.update(data)
+    with_tail = digest.copy()
+    with_tail.update(file.read(known.size - known.whole_lines_end))
+    return digest if with_tail.hexdigest() == known.sha256 else None
+
+
+class _Builder:
+    """Appends chunks to columns with room to spare, so that a snapshot is a view, not a copy."""
+
+    def __init__(self, start: Indexed) -> None:
+        extent = start.extent
+        self._path = start.path
+        # An unfinished last line is read again.
+        self._count = int(np.searchsorted(start.columns["offset"], extent.whole_lines_end))
+        self._skipped = [line for line in extent.skipped if line.number <= extent.lines]
+        self._lines = extent.lines
+        self._columns = {name: column[: self._count] for name, column in start.columns.items()}
+        self._texts = {name: list(texts) for name, texts in extent.texts.items()}
+        self._codes = {
+            name: {text: code for code, text in enumerate(texts)}
+            for name, texts in extent.texts.items()
+        }
+
+    def add(
+        self, chunk: Chunk, end: int, whole_lines_end: int, sha256: str, *, file_size: int
+    ) -> Indexed:
+        rows = np.frombuffer(chunk.rows, _ROW)
+        count = self._count + len(rows)
+        if count > len(self._columns["offset"]):
+            self._grow(max(count, int(count * 1.25 * file_size / end)))
+        for name, column in self._columns.items():
+            values = rows[name]
+            if name in CODED:
+                values = self._recode(name, chunk.texts[name])[values]
+            # Memory that is never written costs nothing.
+            if values.any():
+                column[self._count : count] = values
+        self._skipped += [Skipped(self._lines + number, cause) for number, cause in chunk.skipped]
+        self._count, self._lines = count, self._lines + chunk.lines
+        extent = Extent(end, sha256, self._lines, whole_lines_end, self._texts, self._skipped)
+        return Indexed(self._path, extent, {n: c[:count] for n, c in self._columns.items()})
+
+    def _grow(self, capacity: int) -> None:
+        for name, old in self._columns.items():
+            self._columns[name] = np.zeros(capacity, old.dtype)
+            self._columns[name][: self._count] = old[: self._count]
+
+    def _recode(self, name: str, texts: list[bytes]) -> Array:
+        codes = self._codes[name]
+        for text in texts:
+            if text not in codes:
+                codes[text] = len(codes)
+                self._texts[name].append(text)
+        return np.array([codes[text] for text in texts], np.uint32)

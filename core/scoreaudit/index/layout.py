@@ -1,0 +1,101 @@
+"""What the index keeps of each attempt. Everything else is read from the file on demand."""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+import msgspec
+import xxhash
+
+from scoreaudit.records.attempt import Attempt
+from scoreaudit.records.outcome import Outcome
+
+# Column names with their `struct` codes, which numpy reads too. Unknown is -1, 0 for a status
+# or a hash, and NaN for a float.
+COLUMNS = {
+    "offset": "Q",
+    "length": "I",
+    "attempt": "Q",
+    "parent": "Q",
+    "id_hash": "Q",
+    "id_number": "i",
+    "fingerprint": "Q",
+    "prompt_hash": "I",
+    "group": "I",
+    "setup": "I",
+    "reason": "I",
+    "outcome": "B",
+    "answer": "b",
+    "gold": "b",
+    "options": "B",
+    "flags": "B",
+    "confidence": "B",
+    "logged_answer": "b",
+    "logged_correct": "b",
+    "status": "H",
+    "time": "d",
+    "arabic": "f",
+    "latin": "f",
+    "reasoning_arabic": "f",
+    "reasoning_latin": "f",
+}
+# Columns that hold a position in a list of distinct texts.
+CODED = ("group", "setup", "reason")
+
+UNKNOWN = -1
+# In `logged_answer`: the harness tried, and read no option.
+NO_OPTION = -2
+
+OUTCOMES = tuple(Outcome)
+CODE = {outcome: code for code, outcome in enumerate(OUTCOMES)}
+
+
+class Flag(IntEnum):
+    AMBIGUOUS = 1
+    FREE_FORM = 2
+    HAS_REFERENCE = 4
+    HAS_REASONING = 8
+    # Ruled on before it was exported.
+    RULED = 16
+    RULED_CORRECT = 32
+    RULED_NOT_CORRECT = 64
+    EXCLUDED = 128
+
+
+class Group(NamedTuple):
+    run: str
+    model: str
+    suite: str
+    subject: str
+    condition: str
+    repeat: str
+
+
+class Chunk(msgspec.Struct):
+    """A stretch of a file, indexed. Codes and line numbers count from the stretch's start."""
+
+    rows: bytes
+    texts: dict[str, list[bytes]]
+    lines: int
+    skipped: list[tuple[int, str]]
+
+
+def text_hash(text: str) -> int:
+    return xxhash.xxh3_64_intdigest(text.encode(errors="replace"))
+
+
+def attempt_number(attempt_id: str) -> int:
+    """The 64 bits by which the index and the audit folder know an attempt."""
+    if len(attempt_id) == 16 and not attempt_id.strip("0123456789abcdef"):
+        return int(attempt_id, 16)
+    return text_hash(attempt_id)
+
+
+def fingerprint(attempt: Attempt) -> int:
+    """A hash of the item's question and options; 0 where the log does not hold the question."""
+    if not attempt.question:
+        return 0
+    return text_hash("\x1f".join(map(str.strip, (attempt.question, *(attempt.choices or ())))))
+
+
+def hexadecimal(number: int) -> str:
+    return f"{number:016x}"

@@ -1,0 +1,1 @@
+"""Reviewers' work: decisions, undo, the queue, similar responses and agreement."""

@@ -1,0 +1,159 @@
+"""What a reviewer asks for, checked against each record and drafted as entries."""
+
+from dataclasses import dataclass
+
+from scoreaudit.errors import AuditError, did_you_mean
+from scoreaudit.index.layout import UNKNOWN, Flag, hexadecimal
+from scoreaudit.index.record import Record, letter_or_none
+from scoreaudit.index.table import Table
+from scoreaudit.records.entries import Entry, Kind, Ruling
+from scoreaudit.records.labels import letter, position_of
+from scoreaudit.records.outcome import Outcome
+
+_WITH_ANSWER = (Outcome.ANSWERED, Outcome.MODERATED_EXPOSED)
+_ONCE_ANSWERED = {
+    Outcome.ANSWERED: Outcome.ANSWERED,
+    Outcome.INVALID: Outcome.ANSWERED,
+    Outcome.TRUNCATED: Outcome.ANSWERED,
+    Outcome.MODERATED_EXPOSED: Outcome.MODERATED_EXPOSED,
+    Outcome.MODERATED: Outcome.MODERATED_EXPOSED,
+}
+
+
+class NoteNeeded(AuditError):
+    """The change takes a record out of a denominator, and gives no reason."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Change:
+    answer: str | None = None
+    outcome: str | None = None
+    # A free-form item's verdict.
+    correct: bool | None = None
+    # Agree with the ruling as it stands.
+    confirm: bool = False
+    gold: str | None = None
+    exclude: bool | None = None
+    tag: str | None = None
+    untag: str | None = None
+    note: str = ""
+    blind: bool = False
+
+    @property
+    def decides(self) -> bool:
+        return bool(self.answer or self.outcome or self.confirm) or self.correct is not None
+
+    @property
+    def amends_item(self) -> bool:
+        return bool(self.gold) or self.exclude is not None
+
+
+def draft(table: Table, record: Record, change: Change) -> list[Entry]:
+    """The entries that make this change to one record. Raises where it cannot apply."""
+    entries = []
+    if change.decides:
+        decision = _entry("decision", table, record, change, table.counting.item(record.row))
+        decision.before = _standing(table, record)
+        decision.after = _decide(table, record, change)
+        decision.adjudicates = table.conflict.item(record.row)
+        entries.append(decision)
+    if change.amends_item:
+        erratum = _entry("erratum", table, record, change, table.grouping.origin.item(record.row))
+        erratum.before, erratum.after = _amend(table, record, change)
+        entries.append(erratum)
+    remarks: tuple[tuple[Kind, str | None], ...] = (("tag", change.tag), ("untag", change.untag))
+    for kind, name in remarks:
+        if name and name.strip():
+            entries.append(_entry(kind, table, record, change, table.first.item(record.row)))
+            entries[-1].name = name.strip()
+    if not entries and change.note.strip():
+        entries.append(_entry("note", table, record, change, table.counting.item(record.row)))
+    if not entries:
+        raise AuditError("Nothing to record: give an answer, an outcome, a gold, a tag or a note.")
+    return entries
+
+
+def _entry(kind: Kind, table: Table, record: Record, change: Change, position: int) -> Entry:
+    fingerprint = table.store.value("fingerprint", table.grouping.origin.item(record.row))
+    return Entry(
+        kind=kind,
+        note=change.note.strip(),
+        attempt=table.attempt_id(position),
+        suite=record.suite,
+        subject=record.subject,
+        item=record.id,
+        fingerprint=hexadecimal(fingerprint) if fingerprint else "",
+        blind=change.blind,
+    )
+
+
+def _is_free_form(table: Table, record: Record) -> bool:
+    return bool(table.flags.item(record.row) & Flag.FREE_FORM)
+
+
+def _standing(table: Table, record: Record) -> Ruling:
+    verdict = table.verdict.item(record.row)
+    by_verdict = table.gold.item(record.row) == UNKNOWN and verdict != UNKNOWN
+    return Ruling(record.outcome, record.answer, bool(verdict) if by_verdict else None)
+
+
+def _decide(table: Table, record: Record, change: Change) -> Ruling:
+    standing = _standing(table, record)
+    outcome = parse_outcome(change.outcome) if change.outcome else record.outcome
+    answer = _option(table, record, change.answer) if change.answer else record.answer
+    if change.correct is not None and table.gold.item(record.row) != UNKNOWN:
+        raise AuditError("This item has a gold option, so set its answer or its gold instead.")
+    if change.answer or change.correct is not None:
+        if outcome not in (_WITH_ANSWER if change.outcome else _ONCE_ANSWERED):
+            raise AuditError(
+                f"A record whose outcome is {outcome.label} holds no answer. "
+                "If the model did answer, set the outcome to answered as well."
+            )
+        outcome = _ONCE_ANSWERED[outcome]
+    if outcome not in _WITH_ANSWER:
+        answer = None
+    elif answer is None and not _is_free_form(table, record) and change.correct is None:
+        answer = letter_or_none(table.store.value("answer", table.counting.item(record.row)))
+        if answer is None and outcome is Outcome.ANSWERED:
+            raise AuditError("No option was read from this response: give the answer as well.")
+    if record.outcome.observable and not outcome.observable:
+        _need_note(change, f"Calling it {outcome.label}")
+    return Ruling(outcome, answer, standing.correct if change.correct is None else change.correct)
+
+
+def _amend(table: Table, record: Record, change: Change) -> tuple[Ruling, Ruling]:
+    if change.exclude:
+        _need_note(change, "Excluding an item")
+    gold = _option(table, record, change.gold) if change.gold else None
+    return (
+        Ruling(gold=record.gold if gold else None, excluded=record.excluded or None),
+        Ruling(gold=gold, excluded=change.exclude),
+    )
+
+
+def _need_note(change: Change, what: str) -> None:
+    if not change.note.strip():
+        raise NoteNeeded(
+            f"{what} takes a record out of a denominator, so it needs a note (--note)."
+        )
+
+
+def _option(table: Table, record: Record, label: str) -> str:
+    position = position_of(label)
+    if position is None:
+        raise AuditError(f'"{label}" is no option: give a letter, such as B or ب.')
+    if _is_free_form(table, record):
+        raise AuditError("This item has no options: rule it correct or not correct instead.")
+    count = table.store.value("options", table.counting.item(record.row))
+    if count and position >= count:
+        raise AuditError(f"Item {record.id} has {count} options, so none is {letter(position)}.")
+    return letter(position)
+
+
+def parse_outcome(name: str) -> Outcome:
+    try:
+        return Outcome(name.strip().lower().replace(" ", "_").replace("-", "_"))
+    except ValueError:
+        names = [outcome.value for outcome in Outcome]
+        hint = did_you_mean(name, names) or f" There are: {', '.join(names)}."
+        raise AuditError(f'There is no outcome "{name}".{hint}') from None

@@ -1,0 +1,42 @@
+"""Sharing errata between runs of the same items."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from scoreaudit.errors import AuditError
+from scoreaudit.index.layout import hexadecimal
+from scoreaudit.index.source import Source
+from scoreaudit.index.table import Table, item_hash
+from scoreaudit.index.workspace import Workspace
+from scoreaudit.records.entries import Entry
+from scoreaudit.review.changes import Change
+from scoreaudit.review.history import Action
+from scoreaudit.review.reviewer import Reviewer
+
+
+def errata_of(sources: Iterable[Source]) -> list[Entry]:
+    """The errata in force, oldest first."""
+    entries = [entry for source in sources for entry in source.folder.ledger.of_kind("erratum")]
+    return sorted(entries, key=lambda entry: entry.order)
+
+
+def copy_errata(other: Workspace, table: Table, reviewer: Reviewer) -> Action:
+    """Give this run the other's errata, wherever name and content show the same item."""
+    latest: dict[int, tuple[str | None, bool | None, str]] = {}
+    for entry in errata_of(other.sources):
+        named = np.flatnonzero(table.item == item_hash(entry.suite, entry.subject, entry.item))
+        for row in named.tolist():
+            own = table.column("fingerprint").item(row)
+            if entry.after and not (own and entry.fingerprint not in ("", hexadecimal(own))):
+                gold, exclude, _ = latest.get(row, (None, None, ""))
+                exclude = exclude if entry.after.excluded is None else entry.after.excluded
+                note = f"From {entry.reviewer} on {other.paths[0].name}. {entry.note}"
+                latest[row] = entry.after.gold or gold, exclude, note
+    if not latest:
+        raise AuditError(f"{other.paths[0]}: has no errata on this run's items.")
+    changes = [
+        ([row], Change(gold=gold, exclude=exclude, note=note))
+        for row, (gold, exclude, note) in latest.items()
+    ]
+    return reviewer.decide(table, changes)

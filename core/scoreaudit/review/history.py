@@ -1,0 +1,119 @@
+"""Actions: what one key press or command wrote, across the audit folders of a workspace."""
+
+import secrets
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from scoreaudit.index.source import Source
+from scoreaudit.records.entries import Entry, Ruling
+from scoreaudit.records.identity import copy_id, writer_name
+from scoreaudit.redaction import redact_text
+
+
+@dataclass(frozen=True)
+class Action:
+    id: str
+    reviewer: str
+    time: str
+    is_undo: bool
+    undone: bool
+    # By source number, the entries that it made or, for an undo, that it concerns.
+    entries: dict[int, list[Entry]]
+    # Records that were asked for and left alone, with the first reason.
+    skipped: int = 0
+    skipped_because: str = ""
+
+    @property
+    def first(self) -> Entry:
+        return next(iter(self.entries.values()))[0]
+
+    @property
+    def count(self) -> int:
+        """How many records it concerns."""
+        kind = self.first.kind
+        return sum(entry.kind == kind for part in self.entries.values() for entry in part)
+
+    @property
+    def summary(self) -> str:
+        first = self.first
+        if not first.attempt:
+            return describe(first)
+        if self.count > 1:
+            return f"{self.count:,} records: {describe(first, with_before=False)}"
+        return f"{first.subject} {first.item}: {describe(first)}".strip()
+
+
+def describe(entry: Entry, *, with_before: bool = True) -> str:
+    if entry.after is None:
+        words = {"tag": "tagged", "untag": "untagged", "accept": "accepted finding"}
+        return f"{words.get(entry.kind, entry.kind)} {entry.name}".strip()
+    before, after = _ruling_text(entry.before), _ruling_text(entry.after)
+    if before == after:
+        return f"confirmed {after}"
+    return f"{before} → {after}" if with_before and before else after
+
+
+def _ruling_text(ruling: Ruling | None) -> str:
+    if ruling is None:
+        return ""
+    words = [
+        ruling.outcome and ruling.outcome.label,
+        ruling.answer,
+        {True: "correct", False: "not correct", None: ""}[ruling.correct],
+        ruling.gold and f"gold {ruling.gold}",
+        {True: "excluded", False: "included", None: ""}[ruling.excluded],
+    ]
+    return " ".join(filter(None, words))
+
+
+def write_action(
+    sources: Sequence[Source], reviewer: str, drafts: Mapping[int, list[Entry]]
+) -> str:
+    """Stamp the drafts as one action and put them on disk. Returns the action's id."""
+    for number in drafts:
+        sources[number].folder.reload()
+    action = secrets.token_hex(8)
+    sequence = 1 + max(source.folder.ledger.sequence for source in sources)
+    time = datetime.now(UTC).isoformat(timespec="milliseconds")
+    notes = {entry.note for entries in drafts.values() for entry in entries}
+    cleaned = {note: redact_text(note.encode(errors="replace").decode()) for note in notes}
+    for number, entries in drafts.items():
+        folder = sources[number].folder
+        writer = writer_name(reviewer, folder.path)
+        for index, entry in enumerate(entries):
+            entry.id, entry.action, entry.of = f"{action}-{number}-{index}", action, len(entries)
+            entry.sequence, entry.time = sequence, time
+            entry.reviewer, entry.writer, entry.note = reviewer, writer, cleaned[entry.note]
+        folder.append_action(writer, entries)
+    return action
+
+
+def find_action(sources: Sequence[Source], action: str) -> Action | None:
+    ledgers = {
+        n: s.folder.ledger for n, s in enumerate(sources) if action in s.folder.ledger.actions
+    }
+    entries = {n: part for n, ledger in ledgers.items() if (part := ledger.original(action))}
+    if not entries:
+        return None
+    ledger = ledgers[next(iter(entries))]
+    head = ledger.actions[action][0]
+    return Action(
+        action, head.reviewer, head.time, head.kind == "undo", action in ledger.undone, entries
+    )
+
+
+def heads(sources: Sequence[Source]) -> list[tuple[Entry, Source]]:
+    """The first entry of every action, latest first, with the source that holds it."""
+    found = {
+        entries[0].action: (entries[0], source)
+        for source in sources
+        for entries in source.folder.ledger.actions.values()
+    }
+    return sorted(found.values(), key=lambda pair: pair[0].order, reverse=True)
+
+
+def is_own(head: Entry, source: Source, reviewer: str, *, or_this_copy: bool) -> bool:
+    return head.reviewer == reviewer or (
+        or_this_copy and head.writer.endswith(copy_id(source.folder.path))
+    )

@@ -1,0 +1,92 @@
+"""One person's hand on one table: deciding, undoing and redoing."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
+
+from scoreaudit.errors import AuditError
+from scoreaudit.index.record import read_records
+from scoreaudit.index.source import Source
+from scoreaudit.index.table import Table
+from scoreaudit.records.entries import Entry
+from scoreaudit.records.identity import default_reviewer
+from scoreaudit.review import history
+from scoreaudit.review.changes import Change, NoteNeeded, draft
+from scoreaudit.review.history import Action
+
+
+class Reviewer:
+    """Every method has written to disk, and then called `on_action`, when it returns."""
+
+    def __init__(
+        self,
+        name: str | None,
+        sources: list[Source],
+        on_action: Callable[[Action], None],
+    ) -> None:
+        self.name = (name or "").strip() or default_reviewer()
+        self._named = bool(name)
+        self._sources = sources
+        self._on_action = on_action
+
+    def decide(self, table: Table, changes: Iterable[tuple[Iterable[int], Change]]) -> Action:
+        """Make each change to its rows, as one action. Rows that it cannot fit are left alone."""
+        drafts: dict[int, list[Entry]] = defaultdict(list)
+        refusals: list[str] = []
+        for rows, change in changes:
+            for record in read_records(table, rows):
+                try:
+                    entries = draft(table, record, change)
+                except NoteNeeded:
+                    raise
+                except AuditError as refusal:
+                    refusals.append(str(refusal))
+                else:
+                    drafts[table.store.source_number(table.first.item(record.row))] += entries
+        if not drafts:
+            raise AuditError(refusals[0] if refusals else "No record matches, so nothing changed.")
+        return replace(
+            self.write(drafts), skipped=len(refusals), skipped_because="".join(refusals[:1])
+        )
+
+    def write(self, drafts: Mapping[int, list[Entry]]) -> Action:
+        action = history.find_action(
+            self._sources, history.write_action(self._sources, self.name, drafts)
+        )
+        assert action
+        self._on_action(action)
+        return action
+
+    def revert(self, action_id: str, note: str = "") -> Action:
+        """Take back a whole action, anyone's, with a new entry."""
+        action = history.find_action(self._sources, action_id)
+        if action is None:
+            raise AuditError(f'There is no action "{action_id}".')
+        if action.undone:
+            raise AuditError("That action has been taken back already.")
+        return self.write(
+            {n: [Entry(kind="undo", target=action.id, note=note)] for n in action.entries}
+        )
+
+    def undo(self, sources: list[int], *, anyone_here: bool) -> Action:
+        for head in self._own_in_force(sources, anyone_here):
+            if head.kind not in ("undo", "condition"):
+                return self.revert(head.action)
+        raise AuditError(f"There is nothing of {self.name}'s to undo.")
+
+    def redo(self, sources: list[int], *, anyone_here: bool) -> Action:
+        """Take back the latest undo, unless something new was done since."""
+        for head in self._own_in_force(sources, anyone_here):
+            target = history.find_action(self._sources, head.target)
+            if target is None:
+                break
+            if not target.is_undo:
+                return self.revert(head.action)
+        raise AuditError("There is nothing to redo.")
+
+    def _own_in_force(self, sources: list[int], anyone_here: bool) -> Iterator[Entry]:
+        for head, source in history.heads([self._sources[number] for number in sources]):
+            if head.action not in source.folder.ledger.undone and history.is_own(
+                head, source, self.name, or_this_copy=anyone_here and not self._named
+            ):
+                yield head

@@ -1,0 +1,69 @@
+"""The filter language's syntax. Terms are ANDed, commas mean OR, and `-` negates."""
+
+import re
+from dataclasses import dataclass
+
+from scoreaudit.errors import AuditError
+
+_QUOTED = r'"(?:[^"\\]|\\.)*"'
+_TERM = re.compile(
+    rf"""(?P<negated>-(?=\S))?
+    (?:(?P<key>[A-Za-z][A-Za-z_.]*)(?:\s*(?P<comparison><=|>=|<|>)\s*|(?P<equals>:|=)))?
+    (?P<values>(?:{_QUOTED}|[,،]\s*|[^\s",،])*)""",
+    re.VERBOSE | re.DOTALL,
+)
+_VALUE = re.compile(rf'(?:{_QUOTED}|[^\s",،])+', re.DOTALL)
+_PLAIN = re.compile(r'[^\s",،\\:=<>*-][^\s",،\\*]*')
+_TYPED_FORMS = str.maketrans({"“": '"', "”": '"', "\u200e": None, "\u200f": None, "\u061c": None})
+
+
+class FilterError(AuditError):
+    """A filter that cannot be understood."""
+
+
+@dataclass(frozen=True)
+class Term:
+    # Empty for free text.
+    key: str
+    operator: str
+    values: tuple[str, ...]
+    negated: bool = False
+
+    def __str__(self) -> str:
+        values = ",".join(map(quote, self.values))
+        return f"{'-' * self.negated}{self.key}{self.operator * bool(self.key)}{values}"
+
+
+def parse(text: str) -> list[Term]:
+    text = text.translate(_TYPED_FORMS)
+    terms, position = [], 0
+    while position < len(text):
+        if text[position].isspace():
+            position += 1
+            continue
+        match = _TERM.match(text, position)
+        if match is None or text[match.end() : match.end() + 1] == '"':
+            raise FilterError("A quotation mark in the filter is never closed.")
+        values = tuple(_unquote(value) for value in _VALUE.findall(match["values"]))
+        if not values:
+            raise FilterError(f'"{match[0].strip()}" needs a value.')
+        key = (match["key"] or "").lower()
+        terms.append(Term(key, match["comparison"] or ":", values, bool(match["negated"])))
+        position = match.end()
+    return terms
+
+
+def write(terms: list[Term]) -> str:
+    return " ".join(map(str, terms))
+
+
+def quote(value: str) -> str:
+    if _PLAIN.fullmatch(value) and not re.match(r"[A-Za-z_.]+[:=<>]", value):
+        return value
+    return '"' + value.replace("\\", "\\\\").replace('"', '\\"') + '"'
+
+
+def _unquote(value: str) -> str:
+    return re.sub(
+        _QUOTED, lambda m: re.sub(r'\\(["\\])', r"\1", m[0][1:-1]), value, flags=re.DOTALL
+    )

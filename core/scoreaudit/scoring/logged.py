@@ -1,0 +1,107 @@
+"""The original harness's score, and an exact account of how the model-observed one differs."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from scoreaudit.index.cache import Array
+from scoreaudit.index.layout import CODE, NO_OPTION, UNKNOWN
+from scoreaudit.index.states import IS_CORRECT
+from scoreaudit.index.table import Table
+from scoreaudit.records.outcome import Outcome
+from scoreaudit.scoring.views import VIEWS, View
+
+# A record is on the first line that fits it.
+LINES = {
+    "reviewed": "changed by reviewers",
+    "serving_failure": "error pages and other serving failures that it scored as answers",
+    "request_error": "rejected requests that it scored as answers",
+    "moderated": "blocked replies that it scored as answers",
+    "repaired": "repaired by a later attempt",
+    "exposed": "exposed outputs that it did not read",
+    "unscored": "that it left unscored after a fault",
+    "no_verdict": "on which the log holds no verdict",
+    "unread": "right answers that it failed to read",
+    "false_credit": "false credits",
+    "misread": "read as another option or none, with the same verdict",
+}
+_AGREED = len(LINES)
+_LINE = {kind: number for number, kind in enumerate(LINES)}
+
+
+@dataclass(frozen=True)
+class Difference:
+    """Adding every line's `correct` and `of` to the harness's gives ours, counted in records."""
+
+    kind: str
+    summary: str
+    count: int
+    correct: int
+    of: int
+    where: str
+
+
+def logged_view(table: Table, rows: Array | slice) -> View | None:
+    verdicts = table.logged_correct[rows]
+    of = int(np.count_nonzero(verdicts != UNKNOWN))
+    return View(int(np.count_nonzero(verdicts == 1)), of) if of else None
+
+
+def differences(table: Table, rows: Array | slice) -> list[Difference]:
+    verdicts = table.logged_correct[rows]
+    if (verdicts == UNKNOWN).all():
+        return []
+    lines = _lines(table)[rows]
+    differing = np.flatnonzero(lines != _AGREED)
+    lines, verdicts, state = lines[differing], verdicts[differing], table.state[rows][differing]
+    counts = np.bincount(lines, minlength=_AGREED)
+    correct = np.bincount(lines, IS_CORRECT[state].astype(int) - (verdicts == 1), _AGREED)
+    observed = VIEWS["model_observed"][1][state]
+    of = np.bincount(lines, observed.astype(int) - (verdicts != UNKNOWN), _AGREED)
+    return [
+        Difference(kind, summary, int(counts[n]), int(correct[n]), int(of[n]), f"disputed:{kind}")
+        for n, (kind, summary) in enumerate(LINES.items())
+        if counts[n]
+    ]
+
+
+def on_lines(table: Table, kinds: list[str]) -> Array:
+    return np.isin(_lines(table), [_LINE[kind] for kind in kinds])
+
+
+def disputed(table: Table) -> Array:
+    """Where the harness said nothing at all, there is nothing to dispute."""
+    lines = _lines(table)
+    return np.asarray((lines != _AGREED) & (lines != _LINE["no_verdict"]))
+
+
+def _lines(table: Table) -> Array:
+    lines = np.full(len(table), _AGREED, np.uint8)
+    verdicts, read = table.logged_correct, table.logged_answer
+    scored = verdicts != UNKNOWN
+    observed = np.take(VIEWS["model_observed"][1], table.state)
+    correct = np.take(IS_CORRECT, table.state)
+    differs = ((scored != observed) | (correct != (verdicts == 1))) & scored.any()
+    misread = (read != UNKNOWN) & (np.where(read == NO_OPTION, UNKNOWN, read) != table.answer)
+    rows = np.flatnonzero(differs | (misread & observed))
+    differs, scored, correct = differs[rows], scored[rows], correct[rows]
+    outcome, value = table.outcome[rows], table.store.column
+    logged_here = value("logged_correct")[table.counting[rows]] != UNKNOWN
+    logged_here |= value("logged_answer")[table.counting[rows]] != UNKNOWN
+    retried = (table.counting[rows] != table.first[rows]) & ~logged_here
+    delivered = np.isin(outcome, [CODE[Outcome.ANSWERED], CODE[Outcome.INVALID]])
+    fits = [
+        differs & ((table.state[rows] != table.automatic_state[rows]) | table.excluded[rows]),
+        differs & (outcome == CODE[Outcome.SERVING_FAILURE]),
+        differs & (outcome == CODE[Outcome.REQUEST_ERROR]),
+        differs & (outcome == CODE[Outcome.MODERATED]),
+        differs & retried,
+        differs & (outcome == CODE[Outcome.MODERATED_EXPOSED]),
+        differs & ~scored & ~delivered,
+        differs & ~scored,
+        differs & correct,
+        differs,
+        ~retried,
+    ]
+    lines[rows] = np.select(fits, list(range(_AGREED)), _AGREED)
+    return lines

@@ -1,0 +1,124 @@
+"""The three scoring conventions. Each is a numerator and a denominator over records' states."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from scoreaudit.index import states
+from scoreaudit.index.cache import Array
+from scoreaudit.index.layout import OUTCOMES
+from scoreaudit.index.states import IS_CORRECT, IS_GRADED, IS_OBSERVABLE, STATES, has_outcome
+from scoreaudit.records.outcome import Outcome
+from scoreaudit.scoring.statistics import wilson
+
+# By view, the states in its numerator and in its denominator.
+VIEWS: dict[str, tuple[Array, Array]] = {
+    "endpoint_strict": (IS_CORRECT & has_outcome(Outcome.ANSWERED), IS_GRADED),
+    "recovered_output": (IS_CORRECT, IS_GRADED),
+    "model_observed": (IS_CORRECT, IS_GRADED & IS_OBSERVABLE),
+}
+VIEW_NAMES = {
+    "endpoint_strict": "Endpoint-strict",
+    "recovered_output": "Recovered-output",
+    "model_observed": "Model-observed",
+}
+_COULD_BE_CORRECT = IS_GRADED & (IS_CORRECT | ~IS_OBSERVABLE | has_outcome(Outcome.EMPTY))
+
+
+@dataclass(frozen=True)
+class View:
+    """A score with its denominator. `correct` has a fraction where repeats were averaged."""
+
+    correct: float
+    of: int
+
+    @property
+    def percent(self) -> float | None:
+        return 100 * self.correct / self.of if self.of else None
+
+    @property
+    def ci95(self) -> tuple[float, float] | None:
+        interval = wilson(self.correct, self.of) if self.of else None
+        return (100 * interval[0], 100 * interval[1]) if interval else None
+
+    @property
+    def percent_text(self) -> str:
+        return "–" if self.percent is None else f"{self.percent:.2f}%"
+
+    @property
+    def fraction_text(self) -> str:
+        return f"{round(self.correct, 2):,}/{self.of:,}"
+
+    def __str__(self) -> str:
+        return f"{self.percent_text} {self.fraction_text}"
+
+    def to_json(self) -> dict[str, Any]:
+        interval = self.ci95
+        return {
+            "correct": self.correct,
+            "of": self.of,
+            "percent": self.percent,
+            "ci95": list(interval) if interval else None,
+        }
+
+
+class Tally:
+    """The counts and views of some records. With `items`, repeats are averaged within each."""
+
+    def __init__(self, state: Array, items: Array | None = None) -> None:
+        self.counts = count_states(state)
+        self._state = None if items is None else state
+        self._items = items
+        self.views = {name: self.view(*masks) for name, masks in VIEWS.items()}
+
+    def count(self, among: Array) -> int:
+        """How many records are in these states."""
+        return int(self.counts[among].sum())
+
+    def view(self, numerator: Array, denominator: Array) -> View:
+        if self._state is None or self._items is None:
+            return View(self.count(numerator), self.count(denominator))
+        correct = np.bincount(self._items, numerator[self._state])
+        of = np.bincount(self._items, denominator[self._state])
+        total = round(float((correct[of > 0] / of[of > 0]).sum()), 9)
+        return View(int(total) if total.is_integer() else total, int(np.count_nonzero(of)))
+
+    @property
+    def items(self) -> int:
+        return self.view(states.IS_COUNTED, states.IS_COUNTED).of
+
+    @property
+    def records(self) -> int:
+        return self.count(states.IS_COUNTED)
+
+    @property
+    def outcomes(self) -> dict[str, int]:
+        counts = self.counts.reshape(len(OUTCOMES), -1)[:, : states.EXCLUDED].sum(axis=1)
+        return {outcome.value: int(n) for outcome, n in zip(OUTCOMES, counts, strict=True)}
+
+    @property
+    def bounds(self) -> tuple[float, float] | None:
+        """From every unknown item being wrong to every one being right, over all items."""
+        low = self.views["recovered_output"].percent
+        high = self.view(_COULD_BE_CORRECT, IS_GRADED).percent
+        return None if low is None or high is None else (low, high)
+
+    def to_json(self) -> dict[str, Any]:
+        bounds = self.bounds
+        return {
+            "items": self.items,
+            "outcomes": self.outcomes,
+            "views": {name: view.to_json() for name, view in self.views.items()},
+            "bounds": list(bounds) if bounds else None,
+        }
+
+
+def count_states(state: Array) -> Array:
+    # Counting pairs of bytes halves the work, which is most of a rescore.
+    if len(state) < 2**16 or not state.flags.c_contiguous:
+        return np.bincount(state, minlength=STATES)
+    even = len(state) & ~1
+    pairs = np.bincount(state[:even].view(np.uint16), minlength=256 * STATES).reshape(STATES, 256)
+    tail = np.bincount(state[even:], minlength=STATES)
+    return np.asarray(pairs.sum(axis=1) + pairs.sum(axis=0)[:STATES] + tail)

@@ -1,0 +1,88 @@
+"""The commands. Each is a module that exposes `command`, imported only when it is called."""
+
+import os
+import sys
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any
+
+import click
+
+from scoreaudit.errors import AuditError
+from scoreaudit.version import __version__
+from scoreaudit_tui.cli.output import warn
+
+COMMANDS = (
+    *("open", "demo", "score", "records", "review", "rerun", "run"),
+    *("lint", "check", "compare", "budget", "report", "export"),
+)
+BAD_INPUT = 2
+_OWN_FLAGS = ("--help", "-h", "--version")
+_KILLED_BY_PIPE = 141
+_INTERRUPTED = 130
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [name for name in COMMANDS if find_spec(f"{__name__}.{name}")]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = import_module(f"{__name__}.{cmd_name}").command
+        return command
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        # `scoreaudit PATH` is `scoreaudit open PATH`.
+        if not ctx.resilient_parsing and (not args or args[0] not in (*COMMANDS, *_OWN_FLAGS)):
+            args = ["open", *args]
+        return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            result = super().invoke(ctx)
+            sys.stdout.flush()
+            return result
+        except AuditError as error:
+            warn(f"scoreaudit: {error}")
+            sys.exit(BAD_INPUT)
+        except BrokenPipeError:
+            # The reader, such as `head`, has had enough.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            sys.exit(_KILLED_BY_PIPE)
+        except OSError as error:
+            warn(f"scoreaudit: {error.filename or 'output'}: {error.strerror or error}.")
+            sys.exit(BAD_INPUT)
+        except MemoryError:
+            warn("scoreaudit: the input needs more memory than there is.")
+            sys.exit(BAD_INPUT)
+        except KeyboardInterrupt:
+            sys.exit(_INTERRUPTED)
+
+
+@click.group(
+    cls=_Commands,
+    subcommand_metavar="[PATH... | COMMAND [ARGS]...]",
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(__version__, prog_name="scoreaudit", message="%(prog)s %(version)s")
+def scoreaudit() -> None:
+    """See what an LLM benchmark score is made of, review it, and repair it.
+
+    \b
+    Examples:
+      scoreaudit demo                    try the app on a simulated run
+      scoreaudit run.jsonl               open a log, or a folder of logs, in the app
+      scoreaudit score run.jsonl         print its outcomes and scores
+      scoreaudit rerun run.jsonl --base-url http://localhost:8000/v1
+    """
+
+
+def main() -> None:
+    # The linear algebra library would start a thread a core for work that we never give it.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for stream in (sys.stdout, sys.stderr):
+        # Windows pipes default to a code page without Arabic.
+        if reconfigure := getattr(stream, "reconfigure", None):
+            reconfigure(encoding="utf-8", errors="backslashreplace")
+    scoreaudit(prog_name="scoreaudit")

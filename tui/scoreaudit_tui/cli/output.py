@@ -1,0 +1,54 @@
+"""Printing. Results go to stdout and everything else to stderr; text from a record stays text."""
+
+import json
+import re
+import sys
+import unicodedata
+from collections.abc import Sequence
+from typing import Any
+
+import click
+
+from scoreaudit_tui.text.safe import printable
+
+# JSON allows these unescaped, but a terminal would obey them and some readers split lines on them.
+_UNSAFE_IN_JSON = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def say(text: str = "") -> None:
+    click.echo(printable(text, newlines=True))
+
+
+def warn(text: str) -> None:
+    click.echo(printable(text), err=True)
+
+
+def print_json(value: Any, *, indent: int | None = 2) -> None:
+    text = json.dumps(value, ensure_ascii=False, indent=indent)
+    sys.stdout.write(_UNSAFE_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", text) + "\n")
+
+
+def print_table(rows: Sequence[Sequence[str]], align: str = "") -> None:
+    """`align` has an `r` at the position of each column that is aligned right."""
+    cells = [[_fenced(printable(cell)) for cell in row] for row in rows]
+    widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
+    for row in cells:
+        padded = []
+        for number, (cell, width) in enumerate(zip(row, widths, strict=True)):
+            gap = " " * (width - _width(cell))
+            padded.append(gap + cell if align[number : number + 1] == "r" else cell + gap)
+        click.echo("  ".join(padded).rstrip())
+
+
+def _fenced(cell: str) -> str:
+    # Without the mark, a terminal that reorders Arabic swaps the numbers in the next columns.
+    right_to_left = any(unicodedata.bidirectional(character) in ("AL", "R") for character in cell)
+    return f"{cell}\u200e" if right_to_left and sys.stdout.isatty() else cell
+
+
+def _width(cell: str) -> int:
+    return sum(
+        1 + (unicodedata.east_asian_width(character) in "WF")
+        for character in cell
+        if unicodedata.category(character) not in ("Mn", "Cf")
+    )

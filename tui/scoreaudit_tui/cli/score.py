@@ -1,0 +1,140 @@
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import click
+
+from scoreaudit.errors import AuditError
+from scoreaudit_tui.cli import options
+from scoreaudit_tui.cli.output import print_json, print_table, say
+
+if TYPE_CHECKING:
+    from scoreaudit.audit import Audit
+    from scoreaudit.index.workspace import Workspace
+    from scoreaudit.scoring.score import Score
+
+
+@click.command("score")
+@options.path_argument
+@options.where_option
+@click.option("--by", type=click.Choice(["subject", "suite"]), help="Add groups and their mean.")
+@click.option("--first-attempt", is_flag=True, help="Score the run as it was before any retry.")
+@options.json_option
+@options.opening_options
+def command(
+    path: str,
+    where: str,
+    by: str | None,
+    first_attempt: bool,
+    as_json: bool,
+    opening: options.Opening,
+) -> None:
+    """Print a run's outcome counts and its score under each view.
+
+    \b
+    Examples:
+      scoreaudit score run.jsonl --by subject
+      scoreaudit score run.jsonl --where 'subject:virology' --json
+      scoreaudit score logs/              one row a run, where there are several
+    """
+    workspace = opening.workspace(path)
+    if opening.run is None and len(workspace.snapshot.runs) > 1:
+        audits = _every_run(workspace, opening, first_attempt)
+        _print_runs(audits, [audit.score(where, by=by) for audit in audits], as_json)
+        return
+    audit = opening.audit(workspace, first_attempt=first_attempt)
+    score = audit.score(where, by=by)
+    if as_json:
+        print_json(score.to_json())
+    else:
+        _print_score(audit, score, by)
+
+
+def _every_run(workspace: "Workspace", opening: options.Opening, first: bool) -> list["Audit"]:
+    from scoreaudit.index.describe import conditions
+
+    store, runs = workspace.snapshot.store, workspace.snapshot.runs
+    audits = [
+        replace(opening, run=name).audit(workspace, first_attempt=first)
+        for name, run in runs.items()
+        if opening.condition in (None, *conditions(store, run))
+    ]
+    if not audits:
+        raise AuditError(f'No run has a condition "{opening.condition}".')
+    return audits
+
+
+def _print_runs(audits: list["Audit"], scores: list["Score"], as_json: bool) -> None:
+    from scoreaudit.scoring.common import common_views
+    from scoreaudit.scoring.views import VIEW_NAMES
+
+    where = scores[0].provenance["where"]
+    common = common_views([(audit.table, audit.select(where)) for audit in audits])
+    rows = list(zip(audits, scores, common, strict=True))
+    if as_json:
+        runs = [{"run": a.name, **s.to_json(), "common": shared.to_json()} for a, s, shared in rows]
+        print_json({"runs": runs})
+        return
+    table = [["Run", "Items", *VIEW_NAMES.values(), "Observed by all"]]
+    for audit, score, shared in rows:
+        items = f"{score.items:,}{' (partial)' * score.partial}"
+        table.append([audit.name, items, *map(str, score.views.values()), str(shared)])
+    print_table(table, "lrrrrr")
+    say("\nRuns are never pooled. --run NAME shows one in full.")
+    say(_made_by(scores[0], [source for s in scores for source in s.provenance["sources"]]))
+
+
+def _print_score(audit: "Audit", score: "Score", by: str | None) -> None:
+    from scoreaudit.scoring import wording
+    from scoreaudit.scoring.views import VIEW_NAMES
+
+    say(" · ".join(wording.run_facts(audit.table, audit.name, audit.condition)) + "\n")
+    views = [
+        [
+            VIEW_NAMES[name],
+            view.percent_text,
+            view.fraction_text,
+            wording.interval(view.ci95, "95% CI "),
+        ]
+        for name, view in score.views.items()
+    ]
+    if score.logged:
+        views.append(
+            ["As its harness scored it", score.logged.percent_text, score.logged.fraction_text, ""]
+        )
+    print_table(views, "lrr")
+    every = score.views["recovered_output"].of
+    say(f"Bounds over all {every:,} items: {wording.interval(score.bounds)}\n")
+    counts = [[f"{n:,}", name.replace("_", " ")] for name, n in score.outcomes.items() if n]
+    print_table([*counts, [f"{score.records:,}", "in all"]], "r")
+    if score.differences:
+        say("\nFrom the harness's score to the model-observed one:")
+        lines = [
+            [f"{d.count:,}", d.summary, f"{d.correct:+,}/{d.of:+,}", d.where]
+            for d in score.differences
+        ]
+        print_table(lines, "rlr")
+    if score.groups is not None and (macro := score.macro):
+        table = [[str(by).title(), "Items", *VIEW_NAMES.values()]]
+        for name, group in score.groups.items():
+            table.append([name or "(none)", f"{group.items:,}", *map(str, group.views.values())])
+        table.append(["Mean", "", *(wording.macro(mean, str(by)) for mean in macro.values())])
+        say()
+        print_table(table, "lrrrr")
+    say()
+    for remark in wording.remarks(score):
+        say(remark)
+    say(_made_by(score, score.provenance["sources"]))
+
+
+def _made_by(score: "Score", sources: list[dict[str, str]]) -> str:
+    made = score.provenance
+    hashes = list(dict.fromkeys(source["sha256"][:12] for source in sources))
+    more = f" and {len(hashes) - 3} more (--json lists all)" if len(hashes) > 3 else ""
+    facts = [
+        f"scoreaudit {made['version']}",
+        f"sha256 {', '.join(hashes[:3])}{more}",
+        f"condition {made['condition']}",
+        made["where"] and f"where {made['where']}",
+        made["first_attempt"] and "first attempts",
+    ]
+    return " · ".join(filter(None, facts))
