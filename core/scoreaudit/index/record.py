@@ -78,7 +78,7 @@ def _record(table: Table, row: int, attempt: Attempt) -> Record:
         subject=table.subjects[table.subject.item(row)],
         repeat=attempt.repeat,
         outcome=OUTCOMES[table.outcome.item(row)],
-        reason=_reason(table, row),
+        reason=reason_of(table, row),
         answer=letter_or_none(table.answer.item(row)),
         gold=attempt.gold if flags & Flag.FREE_FORM else letter_or_none(table.gold.item(row)),
         correct=bool(states.IS_CORRECT[state]) if graded else None,
@@ -91,7 +91,7 @@ def _record(table: Table, row: int, attempt: Attempt) -> Record:
     )
 
 
-def _reason(table: Table, row: int) -> str:
+def reason_of(table: Table, row: int) -> str:
     position = table.counting.item(row)
     if table.decisions.get(row):
         attempt = table.attempt_id(position)
