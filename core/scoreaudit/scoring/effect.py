@@ -1,0 +1,67 @@
+"""One row of the error budget."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+from scoreaudit.index.cache import Array
+from scoreaudit.scoring.comparison import Comparison
+from scoreaudit.scoring.shift import Shift
+from scoreaudit.scoring.views import View
+
+
+class Category(StrEnum):
+    MEASUREMENT_DEFECT = "measurement_defect"
+    ENDPOINT_BEHAVIOUR = "endpoint_behaviour"
+    EVALUATION_PROTOCOL = "evaluation_protocol"
+
+    @property
+    def label(self) -> str:
+        return self.value.replace("_", " ")
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Effect:
+    name: str
+    title: str
+    category: Category
+    before: View
+    after: View
+    summary: str
+    # Exactly the records behind it, as rows of the audit.
+    rows: Array
+    # The narrowest filter that holds them all.
+    where: str
+    # Set where the effect is that of another condition.
+    comparison: Comparison | None = None
+
+    @property
+    def points(self) -> float | None:
+        return Shift(self.before, self.after).points
+
+    @property
+    def condition(self) -> str | None:
+        return self.comparison.b.condition if self.comparison else None
+
+    def exceeds(self, margin: float | None) -> bool | None:
+        return None if margin is None or self.points is None else abs(self.points) > margin
+
+    def to_json(self, margin: float | None = None) -> dict[str, Any]:
+        found = {
+            "name": self.name,
+            "title": self.title,
+            "category": self.category.value,
+            "before": self.before.to_json(),
+            "after": self.after.to_json(),
+            "points": self.points,
+            "summary": self.summary,
+            "count": len(self.rows),
+            "where": self.where,
+            "condition": self.condition,
+            "exceeds_margin": self.exceeds(margin),
+        }
+        if compared := self.comparison:
+            found["against"] = compared.a.condition
+            found["targeted"] = compared.targeted
+            found["p_value"] = compared.p_value
+        return found

@@ -1,0 +1,103 @@
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+import click
+
+from scoreaudit.errors import AuditError
+from scoreaudit_tui.cli import options
+from scoreaudit_tui.cli.output import print_json
+
+if TYPE_CHECKING:
+    from scoreaudit.audit import Audit
+
+
+@click.command("compare")
+@click.argument("path", metavar="A", type=click.Path(allow_dash=True))
+@click.argument("other", metavar="[B]", required=False, type=click.Path(allow_dash=True))
+@click.option("--run", "runs", multiple=True, metavar="NAME", help="Which run; twice for A and B.")
+@click.option("--against", metavar="NAME", help="The condition on side A. [default: main]")
+@click.option("--probes", is_flag=True, help="Compare the block rates of probe categories.")
+@options.where_option
+@options.json_option
+@options.opening_options
+def command(
+    path: str,
+    other: str | None,
+    runs: tuple[str, ...],
+    against: str | None,
+    probes: bool,
+    where: str,
+    as_json: bool,
+    opening: options.Opening,
+) -> None:
+    """Compare two runs, or two conditions of one, item by item. Differences are B minus A.
+
+    \b
+    Examples:
+      scoreaudit compare old.jsonl new.jsonl
+      scoreaudit compare logs/ --run model-a --run model-b
+      scoreaudit compare run.jsonl --condition thinking
+      scoreaudit compare run.jsonl --condition thinking --against replay
+      scoreaudit compare probes.jsonl --probes
+    """
+    from scoreaudit.scoring.comparison import compare
+    from scoreaudit.scoring.probes import is_probe_run, probe_rates
+    from scoreaudit_tui.cli.comparison_text import print_comparison, print_probes
+
+    if len(runs) > 2:
+        raise AuditError("--run names side A and then side B, so it goes at most twice.")
+    if other is None and len(runs) < 2:
+        b = replace(opening, run=runs[0] if runs else None).audit(path)
+        if probes or (is_probe_run(b) and not against):
+            rates = probe_rates(b, where)
+            if as_json:
+                print_json(rates.to_json())
+            else:
+                print_probes(rates)
+            return
+        a, b = _two_conditions(b, opening.condition, against)
+    elif probes:
+        raise AuditError("--probes compares the categories within one run: give one path.")
+    else:
+        a, b = _two_runs(path, other, runs, against, opening)
+    comparison = compare(a, b, where)
+    if as_json:
+        print_json(comparison.to_json())
+    else:
+        print_comparison(comparison)
+
+
+# The shared --run names one run, and this command has two sides.
+command.params = [parameter for parameter in command.params if parameter.name != "run"]
+command.callback = partial(command.callback, run=None) if command.callback else None
+
+
+def _two_conditions(
+    audit: "Audit", condition: str | None, against: str | None
+) -> tuple["Audit", "Audit"]:
+    first, *others = audit.conditions
+    if condition is None and against is None:
+        if len(others) != 1:
+            choice = f", or --condition with one of: {', '.join(others)}" if others else ""
+            raise AuditError(f"{audit.name}: compare it with what? Give a second path{choice}.")
+        return audit, audit.under(others[0])
+    return audit.under(against or first), audit
+
+
+def _two_runs(
+    path: str,
+    other: str | None,
+    runs: tuple[str, ...],
+    against: str | None,
+    opening: options.Opening,
+) -> tuple["Audit", "Audit"]:
+    first = opening.workspace(path)
+    second = first if other in (None, path) else opening.workspace(str(other))
+    names: list[str | None] = list(runs)
+    if len(runs) < 2:
+        # One name is for whichever side needs one.
+        name = runs[0] if runs else None
+        names = [name if len(side.snapshot.runs) > 1 else None for side in (first, second)]
+    a = replace(opening, run=names[0], condition=against or opening.condition).audit(first)
+    return a, replace(opening, run=names[1]).audit(second)
