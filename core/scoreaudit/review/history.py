@@ -23,6 +23,9 @@ class Action:
     # Records that were asked for and left alone, with the first reason.
     skipped: int = 0
     skipped_because: str = ""
+    # For an undo, the action that it took back.
+    target: str = ""
+    note: str = ""
 
     @property
     def first(self) -> Entry:
@@ -48,13 +51,13 @@ def describe(entry: Entry, *, with_before: bool = True) -> str:
     if entry.after is None:
         words = {"tag": "tagged", "untag": "untagged", "accept": "accepted finding"}
         return f"{words.get(entry.kind, entry.kind)} {entry.name}".strip()
-    before, after = _ruling_text(entry.before), _ruling_text(entry.after)
+    before, after = ruling_text(entry.before), ruling_text(entry.after)
     if before == after:
         return f"confirmed {after}"
     return f"{before} → {after}" if with_before and before else after
 
 
-def _ruling_text(ruling: Ruling | None) -> str:
+def ruling_text(ruling: Ruling | None) -> str:
     if ruling is None:
         return ""
     words = [
@@ -99,7 +102,14 @@ def find_action(sources: Sequence[Source], action: str) -> Action | None:
     ledger = ledgers[next(iter(entries))]
     head = ledger.actions[action][0]
     return Action(
-        action, head.reviewer, head.time, head.kind == "undo", action in ledger.undone, entries
+        action,
+        head.reviewer,
+        head.time,
+        is_undo=head.kind == "undo",
+        undone=action in ledger.undone,
+        entries=entries,
+        target=head.target,
+        note=head.note,
     )
 
 
@@ -111,6 +121,12 @@ def heads(sources: Sequence[Source]) -> list[tuple[Entry, Source]]:
         for entries in source.folder.ledger.actions.values()
     }
     return sorted(found.values(), key=lambda pair: pair[0].order, reverse=True)
+
+
+def all_actions(sources: Sequence[Source]) -> list[Action]:
+    """Every action, latest first, undos and what they took back included."""
+    found = (find_action(sources, head.action) for head, _ in heads(sources))
+    return [action for action in found if action]
 
 
 def is_own(head: Entry, source: Source, reviewer: str, *, or_this_copy: bool) -> bool:

@@ -61,7 +61,7 @@ class Reviewer:
         """Take back a whole action, anyone's, with a new entry."""
         action = history.find_action(self._sources, action_id)
         if action is None:
-            raise AuditError(f'There is no action "{action_id}".')
+            raise AuditError(f'There is no action "{action_id}". --history lists them.')
         if action.undone:
             raise AuditError("That action has been taken back already.")
         return self.write(

@@ -18,8 +18,10 @@ from scoreaudit.records.lines import parse_time
 from scoreaudit.records.outcome import Outcome
 from scoreaudit.scoring import logged
 from scoreaudit.scoring.filters import FilterError, Term
+from scoreaudit.scoring.sample import sample_rows
 
 NONE = "none"
+_MOST_DIGITS = 20
 _COMPARISONS: dict[str, Callable[[Array, float], Array]] = {
     "<": operator.lt,
     "<=": operator.le,
@@ -61,6 +63,7 @@ PROPERTIES: dict[str, Callable[[Table], Array]] = {
     "disputed": logged.disputed,
     "pending": pending,
     "reviewed": lambda table: table.reviewed | table.corrected | table.excluded,
+    "decided": lambda table: table.reviewed,
     "conflict": lambda table: table.conflict,
     "corrected": lambda table: table.corrected,
     "excluded": lambda table: table.excluded,
@@ -164,6 +167,13 @@ def _tags(table: Table, values: Sequence[str]) -> Array:
     )
 
 
+def _sample(table: Table, values: Sequence[str]) -> Array:
+    numbers = [int(value) for value in values if value.isdecimal() and len(value) <= _MOST_DIGITS]
+    if len(numbers) != len(values) or len(numbers) > 2 or not numbers[0]:
+        raise FilterError("sample needs a size and maybe a seed, as in sample:50 or sample:50,7.")
+    return mask_of(table, sample_rows(table, *numbers))
+
+
 NAMES: dict[str, Callable[[Table, Sequence[str]], Array]] = {
     "outcome": lambda t, v: _coded("outcome", v, t.outcome, [o.value for o in Outcome]),
     "subject": lambda t, v: _coded("subject", v, t.subject, t.subjects),
@@ -176,6 +186,7 @@ NAMES: dict[str, Callable[[Table, Sequence[str]], Array]] = {
     "id": _ids,
     "reason": _reasons,
     "tag": _tags,
+    "sample": _sample,
 }
 
 

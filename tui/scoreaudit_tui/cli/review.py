@@ -3,11 +3,12 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from scoreaudit.errors import AuditError
-from scoreaudit_tui.cli import options
+from scoreaudit_tui.cli import options, review_reports
 from scoreaudit_tui.cli.output import say, warn
 
 if TYPE_CHECKING:
     from scoreaudit.audit import Audit
+    from scoreaudit.review.history import Action
 
 
 @click.command("review")
@@ -24,7 +25,18 @@ if TYPE_CHECKING:
 @click.option("--note", default="", help="Why. Needed to take a record out of a denominator.")
 @click.option("--undo", is_flag=True, help="Take back the last action, bulk or single.")
 @click.option("--redo", is_flag=True, help="Take back the last undo.")
+@click.option("--revert", metavar="ACTION", help="Take back any action, by its id in --history.")
 @click.option("--errata-from", type=click.Path(), help="Copy another run's errata to this one.")
+@click.option("--history", is_flag=True, help="List every action, latest first.")
+@click.option("--agreement", is_flag=True, help="Show how often each pair of reviewers agrees.")
+@click.option(
+    "--spot-check",
+    type=click.IntRange(1),
+    metavar="N",
+    help="Show the extractor's error rate on a random sample of N records.",
+)
+@click.option("--seed", type=click.IntRange(0), metavar="S", help="Draw another sample.")
+@options.json_option
 @options.reviewer_option
 @options.opening_options
 def command(
@@ -32,12 +44,18 @@ def command(
     where: str | None,
     undo: bool,
     redo: bool,
+    revert: str | None,
     errata_from: str | None,
+    history: bool,
+    agreement: bool,
+    spot_check: int | None,
+    seed: int | None,
+    as_json: bool,
     reviewer: str | None,
     opening: options.Opening,
     **change: Any,
 ) -> None:
-    """Rule on records from a script. The log itself is never changed.
+    """Rule on records from a script, or see what was ruled. The log itself is never changed.
 
     \b
     Examples:
@@ -45,29 +63,58 @@ def command(
       scoreaudit review run.jsonl --where '"Service busy"' --outcome serving_failure --note proxy
       scoreaudit review run.jsonl --where id:40 --gold C --note 'the key is wrong'
       scoreaudit review run.jsonl --undo
+      scoreaudit review run.jsonl --history
+      scoreaudit review run.jsonl --spot-check 100
     """
+    note = change.pop("note")
     rules = any(change.values()) or change["correct"] is False or change["exclude"] is False
-    if sum((undo, redo, bool(errata_from), where is not None or rules)) != 1:
-        raise AuditError("Give --where with a ruling, or one of --undo, --redo and --errata-from.")
+    rules = rules or bool(note and not revert)
+    reports = (history, agreement, bool(spot_check))
+    if (
+        sum((undo, redo, bool(revert), bool(errata_from), where is not None or rules, *reports))
+        != 1
+    ):
+        raise AuditError(
+            "Give --where with a ruling, or one of --undo, --redo, --revert, --errata-from, "
+            "--history, --agreement and --spot-check."
+        )
     if rules and where is None:
         raise AuditError("Say which records with --where. For all of them, give --where ''.")
-    audit = opening.audit(path, reviewer=reviewer, writes=True)
-    before = _observed(audit)
-    if undo:
-        action, verb = audit.undo(), "Undid"
-    elif redo:
-        action, verb = audit.redo(), "Redid"
-    elif errata_from:
-        from scoreaudit.review.errata import copy_errata
-
-        other = options.Opening(audit_dir=opening.audit_dir).workspace(errata_from)
-        action, verb = copy_errata(other, audit.table, audit.reviewer), "Copied errata to"
+    if seed is not None and not spot_check:
+        raise AuditError("--seed goes with --spot-check.")
+    if as_json and not any(reports):
+        raise AuditError("--json goes with --history, --agreement or --spot-check.")
+    audit = opening.audit(path, reviewer=reviewer, writes=not any(reports))
+    if history:
+        review_reports.print_history(audit, as_json)
+    elif agreement:
+        review_reports.print_agreement(audit, as_json)
+    elif spot_check:
+        review_reports.print_spot_check(audit, spot_check, seed, as_json)
     else:
-        action, verb = audit.review(where or "", **change), "Recorded"
+        before = _observed(audit)
+        if undo or redo:
+            _announce("Undid" if undo else "Redid", audit.undo() if undo else audit.redo())
+        elif revert:
+            _announce("Reverted", audit.reviewer.revert(revert, note))
+        elif errata_from:
+            _announce("Copied errata to", _copy_errata(audit, errata_from, opening))
+        else:
+            _announce("Recorded", audit.review(where or "", note=note, **change))
+        say(f"Model-observed {before} → {_observed(audit)}")
+
+
+def _copy_errata(audit: "Audit", path: str, opening: options.Opening) -> "Action":
+    from scoreaudit.review.errata import copy_errata
+
+    other = options.Opening(audit_dir=opening.audit_dir).workspace(path)
+    return copy_errata(other, audit.table, audit.reviewer)
+
+
+def _announce(verb: str, action: "Action") -> None:
     say(f"{verb} {action.summary}")
     if action.skipped:
         warn(f"warning: left {action.skipped:,} alone. {action.skipped_because}")
-    say(f"Model-observed {before} → {_observed(audit)}")
 
 
 def _observed(audit: "Audit") -> str:

@@ -1,0 +1,146 @@
+"""Bulk review: responses like one that was just ruled on, and a filter's responses in clusters."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from scoreaudit.errors import AuditError
+from scoreaudit.index.cache import Array
+from scoreaudit.index.layout import CODE, OUTCOMES, UNKNOWN, Flag, text_hash
+from scoreaudit.index.record import Record, read_records
+from scoreaudit.index.table import Table
+from scoreaudit.records.labels import letter, position_of
+from scoreaudit.records.outcome import Outcome
+from scoreaudit.redaction import redact_attempt
+from scoreaudit.review.changes import Change, NoteNeeded, draft
+from scoreaudit.review.history import describe, ruling_text
+from scoreaudit.review.meaning import Response
+from scoreaudit.review.replies import likeness, likenesses, never, reply_text
+
+MOST_CLUSTERS = 1000
+_LEAST_RATIO = 90
+# Edit distance is quadratic, so a long text is compared by this much of each end.
+_END = 500
+_LONGEST_EXAMPLE = 2000
+
+
+@dataclass(frozen=True)
+class Proposal:
+    row: int
+    change: Change
+    before: str
+    after: str
+
+
+@dataclass(frozen=True)
+class Cluster:
+    rows: Array
+    # The start of its first record's response or error body.
+    text: str
+    outcome: Outcome
+
+
+def similar_rows(
+    table: Table, row: int, candidates: Array, stop: Callable[[], bool] = never
+) -> Array:
+    """The unreviewed candidates whose reply is like this row's. If stopped, those found so far."""
+    from rapidfuzz import fuzz
+
+    position = _ruled_position(table, row)
+    outcome = table.store.value("outcome", position)
+    (attempt,) = table.store.read([position])
+    wanted = _ends(likeness(attempt))
+    rows = np.asarray(candidates, np.int64)
+    open_to_review = ~(table.reviewed[rows] | table.excluded[rows]) & (rows != row)
+    rows = rows[open_to_review & (table.outcome[rows] == outcome)]
+    if not wanted and outcome == CODE[Outcome.ANSWERED]:
+        # Answered by likelihood: there is no text to be alike.
+        return np.zeros(0, np.int64)
+    alike = np.fromiter(
+        (
+            fuzz.ratio(wanted, _ends(text), score_cutoff=_LEAST_RATIO) > 0
+            for batch in likenesses(table, rows, stop)
+            for text in batch
+        ),
+        bool,
+    )
+    return np.asarray(rows[: len(alike)][alike])
+
+
+def propose(table: Table, row: int, change: Change, rows: Array) -> list[Proposal]:
+    """What the change made to `row` would be for each of `rows`. Those it does not fit get none."""
+    if change.amends_item:
+        # An erratum is about an item, which a like response says nothing of.
+        return []
+    (attempt,) = table.store.read([_ruled_position(table, row)])
+    seen = Response(redact_attempt(attempt))
+    proposals = []
+    for record in read_records(table, rows):
+        fitted = _fit(table, row, change, seen, record)
+        try:
+            entry = draft(table, record, fitted)[0] if fitted else None
+        except NoteNeeded:
+            raise
+        except AuditError:
+            continue
+        if fitted and entry:
+            after = ruling_text(entry.after) or describe(entry)
+            proposals.append(Proposal(record.row, fitted, ruling_text(entry.before), after))
+    return proposals
+
+
+def clusters(table: Table, rows: Array, stop: Callable[[], bool] = never) -> list[Cluster]:
+    """The `MOST_CLUSTERS` largest sets of like replies. If stopped, among the rows read so far."""
+    rows = np.asarray(rows, np.int64)
+    texts = (text for batch in likenesses(table, rows, stop) for text in batch)
+    keys = np.fromiter(map(text_hash, texts), np.uint64)
+    rows = rows[: len(keys)]
+    # Masking a page's numbers hides its status, so that is put back.
+    keys ^= table.column("status")[rows].astype(np.uint64) << np.uint64(8) | table.outcome[rows]
+    _, firsts, sizes = np.unique(keys, return_index=True, return_counts=True)
+    by_key, ends = rows[np.argsort(keys, kind="stable")], np.cumsum(sizes)
+    largest = np.lexsort((firsts, -sizes))[:MOST_CLUSTERS]
+    examples = read_records(table, rows[firsts[largest]])
+    return [
+        Cluster(
+            by_key[ends[n] - sizes[n] : ends[n]],
+            reply_text(example.attempt)[0][:_LONGEST_EXAMPLE],
+            OUTCOMES[table.outcome.item(example.row)],
+        )
+        for n, example in zip(largest, examples, strict=True)
+    ]
+
+
+def _fit(table: Table, row: int, change: Change, seen: Response, record: Record) -> Change | None:
+    confirms_verdict = (
+        change.confirm
+        and table.flags.item(row) & Flag.FREE_FORM
+        and table.verdict.item(row) != UNKNOWN
+    )
+    if change.correct is not None or confirms_verdict:
+        agrees = not confirms_verdict or table.verdict[record.row] == table.verdict[row]
+        return change if agrees and seen.same_verdict(Response(record.attempt)) else None
+    if change.answer:
+        option = _same_option(seen, position_of(change.answer), record)
+        return replace(change, answer=option) if option else None
+    if change.confirm and table.answer.item(row) != UNKNOWN:
+        option = _same_option(seen, table.answer.item(row), record)
+        return change if option and option == record.answer else None
+    return change
+
+
+def _same_option(seen: Response, answer: int | None, record: Record) -> str | None:
+    option = None if answer is None else seen.same_option(answer, Response(record.attempt))
+    return None if option is None else letter(option)
+
+
+def _ruled_position(table: Table, row: int) -> int:
+    """The attempt that was last ruled on, which that very ruling may have stopped from counting."""
+    positions = {table.attempt_id(position): position for position in table.grouping.attempts(row)}
+    ruled = [entry.attempt for entry in table.entries(row) if entry.kind == "decision"]
+    return positions[ruled[-1]] if ruled else int(table.counting[row])
+
+
+def _ends(text: str) -> str:
+    return text if len(text) <= 2 * _END else text[:_END] + text[-_END:]
