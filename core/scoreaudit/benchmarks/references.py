@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from scoreaudit.records.labels import position_of
@@ -45,6 +46,8 @@ class Reference(NamedTuple):
 def label_references(choices: Sequence[str]) -> list[Reference]:
     """The options made of nothing but two or more labels of other options, and joining words."""
     named = [_labels_in(choice) for choice in choices]
+    if not any(named):
+        return []
     references = []
     for option, labels in enumerate(named):
         cited = frozenset(_position(label) for label in labels)
@@ -69,16 +72,23 @@ def _plain(text: str) -> str:
 
 
 def _labels_in(choice: str) -> list[str]:
-    if len(choice) > _LONGEST_REFERENCE or not _ONLY_WORDS.fullmatch(text := _plain(choice)):
+    # The first word rules out nearly every option, and is quick to look at.
+    if len(choice) > _LONGEST_REFERENCE or _labels_among(choice.partition(" ")[0]) is None:
         return []
+    return (_ONLY_WORDS.fullmatch(_plain(choice)) and _labels_among(choice)) or []
+
+
+@lru_cache(maxsize=2**14)
+def _labels_among(text: str) -> list[str] | None:
+    """None where a word is neither a label nor a joining word."""
     labels = []
-    for word in _WORD.findall(text):
+    for word in _WORD.findall(_plain(text)):
         if _JOINING_WORDS.fullmatch(word):
             continue
         # Arabic writes "and" onto the next word: "وب", and even "أوج".
         letters = [part for part in word.split("و") if part]
         if not all(len(part) == 1 and _position(part) >= 0 for part in letters):
-            return []
+            return None
         labels += letters
     return labels
 

@@ -102,6 +102,10 @@ class Template(msgspec.Struct, frozen=True):
         if self.language != "auto":
             return self.language
         text = " ".join((item.question, *item.choices))
+        if text.isascii():
+            return "en"
+        if not _LATIN_LETTER.search(text):
+            return "ar" if _ARABIC_LETTER.search(text) else "en"
         # Formulas and code fill many Arabic questions with Latin letters; the reverse is rare.
         arabic, latin = len(_ARABIC_LETTER.findall(text)), len(_LATIN_LETTER.findall(text))
         return "ar" if arabic * 10 > latin else "en"

@@ -21,8 +21,16 @@ def _removing(characters: str) -> Callable[[str], str]:
 
 
 def _replacing(old: str, new: str) -> Callable[[str], str]:
-    table = str.maketrans(old, new)
-    return lambda text: text.translate(table)
+    pairs = list(zip(old, new, strict=True))
+
+    # Several times quicker than `str.translate`, which looks every Arabic letter up.
+    def replace(text: str) -> str:
+        for one, other in pairs:
+            if one in text:
+                text = text.replace(one, other)
+        return text
+
+    return replace
 
 
 def _unshape(text: str) -> str:
@@ -56,7 +64,7 @@ def parse_steps(names: str | Iterable[str]) -> tuple[str, ...]:
 
 
 def normalise(text: str, steps: str | Iterable[str] = "all") -> str:
-    for step in parse_steps(steps):
+    for step in STEPS if steps == "all" else parse_steps(steps):
         text = STEPS[step](text)
     return text
 

@@ -59,9 +59,8 @@ class Plan:
     @property
     def settings(self) -> list[str]:
         """Each distinct set of settings, in words, after its condition's name."""
-        distinct = {
-            (each.condition, describe_settings(each.settings or {})) for each in self.requests
-        }
+        samples = {(each.condition, repr(each.settings)): each for each in self.requests}.values()
+        distinct = {(each.condition, describe_settings(each.settings or {})) for each in samples}
         return [text if name == MAIN else f"{name}: {text}" for name, text in sorted(distinct)]
 
     @property

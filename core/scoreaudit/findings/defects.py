@@ -1,27 +1,27 @@
-"""Defects of single items and their prompts, and how they add up to findings."""
+"""How the defects of single items and their prompts add up to findings."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from scoreaudit.findings.finding import (
-    Action,
-    Category,
-    Finding,
-    NextStep,
-    Origin,
-    as_rows,
-    counted,
-)
+import numpy as np
+
+from scoreaudit.findings.defect import Defect, Origin
+from scoreaudit.findings.finding import Action, Category, Finding, NextStep, Rows, counted
+from scoreaudit.index.cache import Array
 
 
-class Defect(NamedTuple):
-    kind: str
-    origin: Origin
-    # One of a few fixed phrases. The evidence has a line for each.
-    variety: str
-    # For a repeated item, the row that it repeats.
-    original: int | None = None
+class Hits(NamedTuple):
+    """The rows that have one defect, ascending."""
+
+    defect: Defect
+    rows: Rows
+    # For repeated items, the row that each repeats.
+    originals: Array | None = None
+
+    def only(self, mask: Array) -> "Hits":
+        originals = None if self.originals is None else self.originals[mask]
+        return Hits(self.defect, self.rows[mask], originals)
 
 
 class _Wording(NamedTuple):
@@ -77,12 +77,12 @@ _EXAMPLES = 3
 
 
 def summarise(
-    defects: Iterable[tuple[int, Defect]], name_of: Callable[[int], str], total: int, noun: str
+    found: Iterable[Hits], name_of: Callable[[int], str], total: int, noun: str
 ) -> list[Finding]:
-    """One finding a kind from the defects of rows, those of the rendering first."""
-    by_kind: dict[str, list[tuple[int, Defect]]] = defaultdict(list)
-    for row, defect in defects:
-        by_kind[defect.kind].append((row, defect))
+    """One finding a kind, those of the rendering first."""
+    by_kind: dict[str, list[Hits]] = defaultdict(list)
+    for hits in found:
+        by_kind[hits.defect.kind].append(hits)
     findings = [
         _finding(kind, by_kind[kind], name_of, total, noun)
         for kind in DEFECT_KINDS
@@ -92,36 +92,29 @@ def summarise(
 
 
 def _finding(
-    kind: str,
-    defects: list[tuple[int, Defect]],
-    name_of: Callable[[int], str],
-    total: int,
-    noun: str,
+    kind: str, varieties: list[Hits], name_of: Callable[[int], str], total: int, noun: str
 ) -> Finding:
-    rows = as_rows(row for row, _ in defects)
-    varieties: dict[str, list[tuple[int, Defect]]] = defaultdict(list)
-    for each in defects:
-        varieties[each[1].variety].append(each)
-    rendering = any(defect.origin is Origin.RENDERING for _, defect in defects)
+    rows = np.unique(np.concatenate([hits.rows for hits in varieties]))
+    rendering = any(hits.defect.origin is Origin.RENDERING for hits in varieties)
+    by_size = sorted(varieties, key=lambda hits: len(hits.rows))[::-1]
     return Finding(
         kind=kind,
         category=Category.MEASUREMENT_DEFECT,
         origin=Origin.RENDERING if rendering else Origin.DATA,
         summary=_WORDINGS[kind].summary.format(counted(len(rows), noun)),
-        evidence=tuple(
-            _evidence(each, name_of, noun) for each in sorted(varieties.values(), key=len)[::-1]
-        ),
+        evidence=tuple(_evidence(hits, name_of, noun) for hits in by_size),
         points=100 * len(rows) / total,
         next_step=_WORDINGS[kind].next_step,
         rows=rows,
-        details={"varieties": {variety: len(each) for variety, each in varieties.items()}},
+        details={"varieties": {hits.defect.variety: len(hits.rows) for hits in varieties}},
     )
 
 
-def _evidence(defects: list[tuple[int, Defect]], name_of: Callable[[int], str], noun: str) -> str:
+def _evidence(hits: Hits, name_of: Callable[[int], str], noun: str) -> str:
+    defect, rows, originals = hits
     names = [
-        name_of(row) + ("" if defect.original is None else f" = {name_of(defect.original)}")
-        for row, defect in defects[:_EXAMPLES]
+        name_of(row) + ("" if originals is None else f" = {name_of(originals.item(n))}")
+        for n, row in enumerate(rows[:_EXAMPLES].tolist())
     ]
-    more = ", ..." if len(defects) > _EXAMPLES else ""
-    return f"{defects[0][1].variety}: {counted(len(defects), noun)} ({', '.join(names)}{more})"
+    more = ", ..." if len(rows) > _EXAMPLES else ""
+    return f"{defect.variety}: {counted(len(rows), noun)} ({', '.join(names)}{more})"

@@ -2,12 +2,11 @@
 
 import re
 from collections import Counter, defaultdict, deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from scoreaudit.benchmarks.transforms import normalise
-from scoreaudit.findings.defects import Defect
-from scoreaudit.findings.finding import Origin
+from scoreaudit.findings.defect import Defect, Origin
 from scoreaudit.records.labels import position_of
 
 _SIMILAR_QUESTION = 90
@@ -31,8 +30,6 @@ class Entry(NamedTuple):
     context: str
     choices: tuple[str, ...]
     gold: str | None
-    # A hash of whatever else its prompt held. Items that differ in it are different items.
-    frame: int = 0
 
     @property
     def gold_text(self) -> str | None:
@@ -41,23 +38,32 @@ class Entry(NamedTuple):
         return self.choices[position or 0] if known else self.gold
 
 
-def duplicates(entries: Sequence[Entry]) -> Iterator[tuple[int, Defect]]:
-    """Each later copy, with the row that it repeats. The first of a group is no defect."""
-    firsts: dict[tuple[int | str, ...], Entry] = {}
+# A later copy's row, the row that it repeats, and how.
+Copy = tuple[int, int, Defect]
+
+
+def options_key(choices: Sequence[str]) -> str:
+    """Equal for items that have the same options, in any order and spelling."""
+    if not choices:
+        return ""
+    # Folding them in one go is quicker.
+    options = _fold("\n".join(["".join(choice.split()) for choice in choices])).split("\n")
+    return "\n".join(sorted({option.replace(" ", "").rstrip(".") for option in options}))
+
+
+def duplicates(entries: Iterable[Entry]) -> Iterator[Copy]:
+    """The later copies among items of one `options_key`. The first of a group is no defect."""
+    firsts: dict[tuple[str, ...], Entry] = {}
     for entry in entries:
         texts = map(_squeeze, (entry.question, entry.context, *entry.choices))
-        first = firsts.setdefault((entry.frame, *texts), entry)
+        first = firsts.setdefault(tuple(texts), entry)
         if first is not entry:
-            yield entry.row, _repeat("duplicate_item", entry, first)
-    same_options: dict[tuple[int, frozenset[str]], list[Entry]] = defaultdict(list)
-    for entry in firsts.values():
-        same_options[entry.frame, frozenset(map(_option_key, entry.choices))].append(entry)
-    for group in same_options.values():
-        if len(group) > 1:
-            yield from _near_duplicates(group)
+            yield _repeat("duplicate_item", entry, first)
+    if len(firsts) > 1:
+        yield from _near_duplicates(list(firsts.values()))
 
 
-def _near_duplicates(group: Sequence[Entry]) -> Iterator[tuple[int, Defect]]:
+def _near_duplicates(group: Sequence[Entry]) -> Iterator[Copy]:
     alike: dict[tuple[str, ...], list[tuple[Entry, list[str]]]] = defaultdict(list)
     for entry in group:
         words = _tokens(entry.question)
@@ -70,7 +76,7 @@ def _near_duplicates(group: Sequence[Entry]) -> Iterator[tuple[int, Defect]]:
 
 def _compare_neighbours(
     candidates: Sequence[tuple[Entry, list[str]]],
-) -> Iterator[tuple[int, Defect]]:
+) -> Iterator[Copy]:
     frequency = Counter(word for _, words in candidates for word in set(words))
     spelt_alike: dict[str, Entry] = {}
     latest: dict[str, deque[int]] = defaultdict(lambda: deque(maxlen=_NEIGHBOURS))
@@ -82,12 +88,12 @@ def _compare_neighbours(
         if first is not entry and (
             _same_gold(entry, first) or _squeeze(entry.question) == _squeeze(first.question)
         ):
-            yield entry.row, _repeat("near_duplicate", entry, first)
+            yield _repeat("near_duplicate", entry, first)
             continue
         for earlier in sorted({earlier for word in rarest for earlier in latest[word]}):
             other, other_words = candidates[earlier]
             if _reworded(words, other_words) and _same_gold(entry, other):
-                yield entry.row, _repeat("near_duplicate", entry, other)
+                yield _repeat("near_duplicate", entry, other)
                 break
         for word in rarest:
             latest[word].append(n)
@@ -108,9 +114,9 @@ def _reworded(first: list[str], second: list[str]) -> bool:
     return not (has_new_word(set(first), set(second)) and has_new_word(set(second), set(first)))
 
 
-def _repeat(kind: str, entry: Entry, first: Entry) -> Defect:
+def _repeat(kind: str, entry: Entry, first: Entry) -> Copy:
     variety = "With the same gold" if _same_gold(entry, first) else "With another gold"
-    return Defect(kind, Origin.DATA, variety, first.row)
+    return entry.row, first.row, Defect(kind, Origin.DATA, variety)
 
 
 def _same_gold(first: Entry, second: Entry) -> bool:

@@ -8,6 +8,8 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from scoreaudit.findings.defect import Origin
+
 Rows = NDArray[np.intp]
 
 
@@ -35,13 +37,6 @@ class Action(StrEnum):
     REVIEW = "review"
     EXPERIMENT = "experiment"
     SHOW = "show"
-
-
-class Origin(StrEnum):
-    """Whose defect it is. Those of the data warn; those of the rendering stop a run."""
-
-    DATA = "data"
-    RENDERING = "rendering"
 
 
 class NextStep(msgspec.Struct, frozen=True):

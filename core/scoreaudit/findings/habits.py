@@ -110,7 +110,7 @@ def _positions_shown(records: Records) -> tuple[Array, Array] | None:
     if (texts := records.texts) is None:
         return None
     answer, gold = table.answer.copy(), table.gold.copy()
-    for row, order in texts.option_orders.items():
+    for row, order in texts.option_orders():
         for column in (answer, gold):
             column[row] = order.index(column[row]) if column[row] in order else -1
     return answer, gold

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from scoreaudit.findings.defects import Defect
-from scoreaudit.findings.finding import Origin
+from scoreaudit.findings.defect import Defect, Origin
 from scoreaudit.records.labels import position_of
 
 PLACEHOLDERS = frozenset({"", "none", "nan", "null", "n/a", "<na>", "undefined"})

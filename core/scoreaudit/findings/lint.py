@@ -1,14 +1,18 @@
 """Findings about a dataset and the prompts that a template makes of it."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 
 import msgspec
+import numpy as np
 
 from scoreaudit.benchmarks.references import label_references
 from scoreaudit.benchmarks.templates import Template
-from scoreaudit.findings.defects import Defect, summarise
-from scoreaudit.findings.finding import Finding, Origin
+from scoreaudit.findings.defect import Defect, Origin
+from scoreaudit.findings.defects import Hits, summarise
+from scoreaudit.findings.finding import Finding, as_rows
 from scoreaudit.findings.inspection import Inspection
+from scoreaudit.findings.rendering import request_for
 from scoreaudit.records.attempt import Attempt
 from scoreaudit.records.item import Item
 
@@ -19,11 +23,20 @@ def lint(
     """One finding a kind, those that stop a run first. Few-shot items are not judged."""
     template = template or Template()
     scored = {row: item for row, item in enumerate(items) if not item.few_shot}
-    inspection = Inspection(whole_items=True)
-    for row, item in scored.items():
-        inspection.add(row, row, _request(item, template, examples))
-    defects = [*inspection.defects(), *_missing_fields(scored)]
-    defects += _working_references(scored, defects)
+    rows = as_rows(scored)
+
+    def read(places: Iterable[int]) -> Iterator[Attempt]:
+        return (request_for(items[rows.item(place)], template, examples) for place in places)
+
+    inspection = Inspection().extended(rows.astype(np.uint64), read, whole_items=True)
+    found = [
+        Hits(defect, rows[places], None if originals is None else rows[originals])
+        for defect, places, originals in inspection.hits()
+    ]
+    others: dict[Defect, list[int]] = defaultdict(list)
+    for row, defect in (*_missing_fields(scored), *_working_references(scored, found)):
+        others[defect].append(row)
+    found += [Hits(defect, as_rows(each)) for defect, each in others.items()]
     ids_repeat = len({item.id for item in items}) < len(items)
 
     def name_of(row: int) -> str:
@@ -32,19 +45,8 @@ def lint(
 
     return [
         msgspec.structs.replace(finding, items=tuple(map(name_of, finding.rows.tolist())))
-        for finding in summarise(defects, name_of, len(scored), "item")
+        for finding in summarise(found, name_of, len(scored), "item")
     ]
-
-
-def _request(item: Item, template: Template, examples: Sequence[Item]) -> Attempt:
-    return Attempt(
-        id=item.id,
-        question=item.question,
-        context=item.context,
-        choices=list(item.choices),
-        gold=item.gold,
-        prompt=template.render(item, examples),
-    )
 
 
 def _missing_fields(items: dict[int, Item]) -> Iterator[tuple[int, Defect]]:
@@ -60,13 +62,11 @@ def _missing_fields(items: dict[int, Item]) -> Iterator[tuple[int, Defect]]:
             yield row, Defect("missing_field", Origin.DATA, "No gold answer")
 
 
-def _working_references(
-    items: dict[int, Item], defects: Sequence[tuple[int, Defect]]
-) -> list[tuple[int, Defect]]:
+def _working_references(items: dict[int, Item], found: Sequence[Hits]) -> list[tuple[int, Defect]]:
     """References that this template keeps intact, and that another harness may well break."""
-    broken = {row for row, defect in defects if defect.kind == "label_reference"}
+    broken = {r for hits in found if hits.defect.kind == "label_reference" for r in hits.rows}
     return [
-        (row, Defect("label_reference", Origin.DATA, f"{found[0].alphabet.title()} labels, kept"))
+        (row, Defect("label_reference", Origin.DATA, f"{cited[0].alphabet.title()} labels, kept"))
         for row, item in items.items()
-        if row not in broken and (found := label_references(item.choices))
+        if row not in broken and (cited := label_references(item.choices))
     ]

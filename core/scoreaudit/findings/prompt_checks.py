@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import pairwise
 
 from scoreaudit.benchmarks.references import alphabet_of, label_references
 from scoreaudit.benchmarks.transforms import normalise
-from scoreaudit.classify.options import Listed
-from scoreaudit.findings.defects import Defect
-from scoreaudit.findings.finding import Origin
+from scoreaudit.classify.options import Listed, listed_options
+from scoreaudit.findings.defect import Defect, Origin
 from scoreaudit.findings.item_checks import PLACEHOLDERS, trailing_placeholders
 from scoreaudit.records.attempt import Attempt, message_text
 from scoreaudit.records.labels import position_of
@@ -51,8 +51,16 @@ def question_turn(attempt: Attempt) -> str:
     )
 
 
+def options_shown(attempt: Attempt, turn: str) -> Listed:
+    # A free-form question can hold a list, which is not a list of options.
+    multiple_choice = attempt.choices or position_of(attempt.gold or "") is not None
+    return listed_options(turn) if multiple_choice else ((), ())
+
+
 def prompt_defects(attempt: Attempt, turn: str, listed: Listed) -> Iterator[Defect]:
     """`turn` is the attempt's `question_turn`, and `listed` the options that it lists."""
+    if not turn:
+        return
     labels, texts = listed
     if attempt.context and not _holds(attempt.prompt_text, attempt.context):
         yield Defect("missing_context", Origin.RENDERING, "The item's passage is not in the prompt")
@@ -144,8 +152,14 @@ def _labels_named(attempt: Attempt, turn: str) -> int:
     """How many labels the instruction allows; 0 when it does not say."""
     for part in (attempt.context, attempt.question):
         turn = turn.replace(part.strip(), "\n") if part and len(part) > 3 else turn
+    return _labels_in_instruction(_OPTION_LINE.sub("", turn))
+
+
+# What is left of a prompt without its item is mostly the same every time.
+@lru_cache(maxsize=64)
+def _labels_in_instruction(instruction: str) -> int:
     named = 0
-    for match in _NAMED_LABELS.finditer(_OPTION_LINE.sub("", turn)):
+    for match in _NAMED_LABELS.finditer(instruction):
         if match["open"] or _ONLY_AN_EXAMPLE.search(match["gap"]):
             continue
         if match["end"]:

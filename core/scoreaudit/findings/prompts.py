@@ -3,28 +3,30 @@
 from collections.abc import Iterator
 
 import msgspec
-import numpy as np
+import xxhash
 
-from scoreaudit.findings.defects import Defect, summarise
-from scoreaudit.findings.finding import Action, Finding, NextStep, Origin, State
+from scoreaudit.findings.defect import Origin
+from scoreaudit.findings.defects import Hits, summarise
+from scoreaudit.findings.finding import Action, Finding, NextStep, State
 from scoreaudit.findings.records import Records
+from scoreaudit.index.cache import Array
 
 
 def check(records: Records) -> Iterator[Finding]:
     if (texts := records.texts) is None:
         return
     table = records.table
-    errata = np.packbits(table.excluded).tobytes() + table.gold.tobytes()
+    errata = xxhash.xxh3_64_intdigest(table.excluded.tobytes() + table.gold.tobytes())
     if texts.summary is None or texts.summary[0] != errata:
-        texts.summary = errata, _findings(records, texts.defects)
+        texts.summary = errata, _findings(records, texts.hits)
     yield from texts.summary[1]
 
 
-def _findings(records: Records, defects: list[tuple[int, Defect]]) -> list[Finding]:
+def _findings(records: Records, found: list[Hits]) -> list[Finding]:
     """An open finding holds what is left to mend; a repaired one, all that was mended."""
-    left = [(row, defect) for row, defect in defects if not _mended(records, row, defect)]
-    open_kinds = {defect.kind for _, defect in left}
-    mended = [(row, defect) for row, defect in defects if defect.kind not in open_kinds]
+    left = [rest for hits in found if len((rest := hits.only(~_mended(records, hits))).rows)]
+    open_kinds = {hits.defect.kind for hits in left}
+    mended = [hits for hits in found if hits.defect.kind not in open_kinds]
     total = max(int(records.kept.sum()), 1)
     return summarise(left, records.name_of, total, "record") + [
         msgspec.structs.replace(
@@ -37,12 +39,12 @@ def _findings(records: Records, defects: list[tuple[int, Defect]]) -> list[Findi
     ]
 
 
-def _mended(records: Records, row: int, defect: Defect) -> bool:
-    table = records.table
-    if table.excluded[row] or (defect.original is not None and table.excluded[defect.original]):
-        return True
+def _mended(records: Records, hits: Hits) -> Array:
+    table, (defect, rows, originals) = records.table, hits
+    mended: Array = table.excluded[rows]
+    if originals is not None:
+        mended |= table.excluded[originals]
     # Another gold mends a wrong key, but not a prompt that hid the right option.
-    wrong_key = defect.kind == "gold_out_of_range" and defect.origin is Origin.DATA
-    return wrong_key and bool(
-        table.corrected[row] and table.gold[row] < table.column("options")[row]
-    )
+    if defect.kind == "gold_out_of_range" and defect.origin is Origin.DATA:
+        mended |= table.corrected[rows] & (table.gold[rows] < table.column("options")[rows])
+    return mended

@@ -36,7 +36,7 @@ class Records:
         self.table = audit.table
         self._read_text = read_text
 
-    @property
+    @cached_property
     def texts(self) -> Texts | None:
         return texts_of(self.table) if self._read_text else None
 

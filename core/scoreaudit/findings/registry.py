@@ -17,8 +17,9 @@ from scoreaudit.findings import (
     prompts,
     protocol,
 )
+from scoreaudit.findings.defect import Origin
 from scoreaudit.findings.defects import DEFECT_KINDS
-from scoreaudit.findings.finding import Finding, Origin, Rows, State, as_rows
+from scoreaudit.findings.finding import Finding, Rows, State, as_rows
 from scoreaudit.findings.records import Records
 
 if TYPE_CHECKING:

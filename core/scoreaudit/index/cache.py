@@ -1,13 +1,14 @@
 """The user's cache folder. Any file in it may be missing, stale or damaged, and is then remade."""
 
+import atexit
 import os
 import struct
 import time
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, BinaryIO, TypeVar
 
 import msgspec
 import numpy as np
@@ -20,14 +21,41 @@ from scoreaudit.records.disk import replacing
 Array = NDArray[Any]
 Header = TypeVar("Header")
 
-_PREFIX = struct.Struct("<QQQ")
-_KEEP_SECONDS = 30 * 24 * 3600
-_CODE_THAT_RULES = ("classify", "index", "readers", "records", "benchmarks", "redaction.py")
+# The code's version, the checksums of the header and of the arrays, and the header's size.
+_PREFIX = struct.Struct("<QQQQ")
+_DAY = 24 * 3600
+_KEEP_SECONDS = 30 * _DAY
+_CODE_THAT_RULES = (
+    *("classify", "index", "readers", "records", "benchmarks", "findings"),
+    *("limits.py", "redaction.py", "version.py"),
+)
+_scratch_folders: list[Path] = []
 
 
 def cache_path(source: Path, suffix: str) -> Path:
-    name = xxhash.xxh3_128_hexdigest(os.fsencode(source.resolve()))
-    return user_folder("cache") / "index" / f"{name}{suffix}"
+    source = source.resolve()
+    name = xxhash.xxh3_128_hexdigest(os.fsencode(source)) + suffix
+    scratch = next((folder for folder in _scratch_folders if folder in source.parents), None)
+    return (scratch or user_folder("cache")) / "index" / name
+
+
+def scratch_folder() -> Path:
+    """A private folder that goes when the program ends, with all that was cached of its files."""
+    import shutil
+    import tempfile
+
+    folder = Path(tempfile.mkdtemp(prefix="scoreaudit-")).resolve()
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    _scratch_folders.append(folder)
+    return folder
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[BinaryIO]:
+    """Cache files hold people's prompts and replies, so only their owner may read them."""
+    path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+    with replacing(path, sync=False, private=True) as file:
+        yield file
 
 
 @cache
@@ -46,15 +74,15 @@ def save(path: Path, header: object, arrays: Mapping[str, Array]) -> None:
     shapes = [
         (name, array.dtype.str, len(array), bool(array.any())) for name, array in arrays.items()
     ]
-    parts: list[Any] = [msgspec.msgpack.encode((header, shapes))]
-    parts += [array.data for array, shape in zip(arrays.values(), shapes, strict=True) if shape[3]]
+    parts = [array.data for array, shape in zip(arrays.values(), shapes, strict=True) if shape[3]]
     digest = xxhash.xxh3_64()
     for part in parts:
         digest.update(part)
-    with suppress(OSError):
-        path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-        with replacing(path, sync=False) as file:
-            file.write(_PREFIX.pack(code_version(), digest.intdigest(), len(parts[0])))
+    with suppress(OSError, UnicodeEncodeError):
+        encoded = msgspec.msgpack.encode((header, shapes))
+        checksums = _checksum(path, encoded), digest.intdigest()
+        with writing(path) as file:
+            file.write(_PREFIX.pack(code_version(), *checksums, len(encoded)) + encoded)
             file.writelines(parts)
         _drop_old_files(path.parent)
 
@@ -62,24 +90,27 @@ def save(path: Path, header: object, arrays: Mapping[str, Array]) -> None:
 def load(path: Path, kind: type[Header]) -> tuple[Header, dict[str, Array]] | None:
     try:
         with path.open("rb") as file:
-            version, checksum, header_size = _PREFIX.unpack(file.read(_PREFIX.size))
-            size = path.stat().st_size
-            if version != code_version() or header_size > size:
+            version, of_header, of_arrays, size = _PREFIX.unpack(file.read(_PREFIX.size))
+            if version != code_version() or size > path.stat().st_size:
                 return None
-            encoded = file.read(header_size)
-            digest = xxhash.xxh3_64(encoded)
+            encoded = file.read(size)
+            if _checksum(path, encoded) != of_header:
+                return None
             header, shapes = msgspec.msgpack.decode(encoded)
-            arrays = {}
+            arrays, digest = {}, xxhash.xxh3_64()
             for name, dtype, length, stored in shapes:
-                if length > size:
-                    return None
                 arrays[name] = np.zeros(length, dtype)
                 if stored:
                     file.readinto(arrays[name].data)
                     digest.update(arrays[name].data)
-        return (msgspec.convert(header, kind), arrays) if digest.intdigest() == checksum else None
-    except (OSError, ValueError, TypeError, SyntaxError, struct.error, msgspec.DecodeError):
+        return (msgspec.convert(header, kind), arrays) if digest.intdigest() == of_arrays else None
+    except (OSError, struct.error, msgspec.DecodeError):
         return None
+
+
+def _checksum(path: Path, header: bytes) -> int:
+    """Covers the name too, so that one source's cache never passes for another's."""
+    return xxhash.xxh3_64_intdigest(os.fsencode(path.name) + header)
 
 
 @cache
@@ -87,5 +118,7 @@ def _drop_old_files(folder: Path) -> None:
     for path in folder.iterdir():
         with suppress(OSError):
             status = path.stat()
-            if time.time() - max(status.st_atime, status.st_mtime) > _KEEP_SECONDS:
+            # A draft is what a killed process left.
+            keep = _DAY if path.suffix == ".tmp" else _KEEP_SECONDS
+            if time.time() - max(status.st_atime, status.st_mtime) > keep:
                 path.unlink()

@@ -6,6 +6,7 @@ import struct
 from typing import Any
 
 import orjson
+import xxhash
 
 from scoreaudit.classify.exchange import classify, gold_position
 from scoreaudit.classify.scripts import arabic_and_latin
@@ -32,7 +33,7 @@ def index_chunk(data: bytes, offset: int) -> Chunk:
     lines = data.split(b"\n")
     for number, line in enumerate(lines, 1):
         try:
-            rows.append(_row(parse_line(line), offset, len(line), groups, setups, reasons))
+            rows.append(_row(parse_line(line), offset, line, groups, setups, reasons))
         except BadLine as cause:
             if line.removeprefix(BOM).strip():
                 skipped.append((number, str(cause)))
@@ -48,7 +49,7 @@ def index_chunk(data: bytes, offset: int) -> Chunk:
 def _row(
     attempt: Attempt,
     offset: int,
-    length: int,
+    line: bytes,
     groups: dict[Any, int],
     setups: dict[bytes, int],
     reasons: dict[str, int],
@@ -84,7 +85,8 @@ def _row(
     )
     return _pack(
         offset,
-        length,
+        len(line),
+        xxhash.xxh3_64_intdigest(line) >> 32,
         layout.attempt_number(attempt.attempt_id),
         layout.attempt_number(attempt.parent) if attempt.parent else 0,
         layout.text_hash(item_id),

@@ -14,6 +14,7 @@ from scoreaudit.records.outcome import Outcome
 COLUMNS = {
     "offset": "Q",
     "length": "I",
+    "line_hash": "I",
     "attempt": "Q",
     "parent": "Q",
     "id_hash": "Q",

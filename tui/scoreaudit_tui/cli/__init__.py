@@ -10,7 +10,7 @@ import click
 
 from scoreaudit.errors import AuditError
 from scoreaudit.version import __version__
-from scoreaudit_tui.cli.output import warn
+from scoreaudit_tui.cli.output import report_crash, warn
 
 COMMANDS = (
     *("open", "demo", "score", "records", "review", "rerun", "run"),
@@ -81,8 +81,12 @@ def scoreaudit() -> None:
 def main() -> None:
     # The linear algebra library would start a thread a core for work that we never give it.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # httpx would load its optional command line, with a syntax highlighter, before our first
+    # request. None makes that import fail, which httpx allows for.
+    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
     for stream in (sys.stdout, sys.stderr):
         # Windows pipes default to a code page without Arabic.
         if reconfigure := getattr(stream, "reconfigure", None):
             reconfigure(encoding="utf-8", errors="backslashreplace")
+    sys.excepthook = lambda kind, error, trace: report_crash(error)
     scoreaudit(prog_name="scoreaudit")

@@ -2,11 +2,13 @@
 
 import shutil
 import sys
+import threading
 from contextlib import suppress
 
 import click
 
 from scoreaudit.calls.progress import Progress
+from scoreaudit_tui.cli import output
 
 _PLAIN_SECONDS = 5.0
 _BAR_CELLS = 20
@@ -18,8 +20,22 @@ class LiveProgress:
         self._lines_drawn = 0
         self._printed_at = 0.0
         self._in_outage = False
+        self._writing = threading.Lock()
 
     def __call__(self, progress: Progress) -> None:
+        with self._writing:
+            self._show(progress)
+
+    def warn(self, lines: list[str]) -> None:
+        """Print above the progress, from any thread."""
+        with self._writing, suppress(OSError):
+            if lines and self._lines_drawn:
+                _write(f"\r\x1b[{self._lines_drawn}A\x1b[J")
+                self._lines_drawn = 0
+            for line in lines:
+                output.warn(line)
+
+    def _show(self, progress: Progress) -> None:
         # A long outage is news. One that a single reply ends was only a burst.
         in_outage = (progress.outage or 0) >= 1
         if self._live:

@@ -17,6 +17,7 @@ from scoreaudit_tui.cli.send_options import Sending, sending_options
 
 if TYPE_CHECKING:
     from scoreaudit.benchmarks.datasets import Dataset
+    from scoreaudit.benchmarks.templates import Template
     from scoreaudit.calls.runner import RunOptions
 
 _FAILED_LINT = 1
@@ -72,7 +73,11 @@ def command(
     endpoint = connection.endpoint() if connection.url else None
     options = _options(model or "unknown", name, order, raise_budget, choice, sending)
     loaded = choice.load(dataset)
-    stopped_by_lint = _lint(loaded, options) and not force
+    stopped_by_lint = not force and _is_defective(loaded, options)
+    # Nobody waits to read the warnings about the data, so they need not hold up the requests.
+    warn_later = sending.yes and not (sending.dry_run or stopped_by_lint)
+    for line in () if warn_later else _warnings(loaded, options):
+        warn(line)
     path = Path(out).expanduser() if out else None
     plan = plan_run(loaded.items, endpoint, path, options, loaded.examples)
     if sending.dry_run:
@@ -84,7 +89,7 @@ def command(
         return
     steps.show_plan(plan)
     steps.agree(plan, sending.yes)
-    summary = steps.send(plan)
+    summary = steps.send(plan, lambda: _warnings(loaded, options) if warn_later else [])
     if any(map(is_result, summary.outcomes)):
         _print_scores(path, options)
     steps.exit_if_unfinished(summary)
@@ -110,22 +115,33 @@ def _options(
     )
 
 
-def _lint(dataset: "Dataset", options: "RunOptions") -> bool:
-    """Prints the findings, and says whether one stops the run."""
-    from scoreaudit.benchmarks.templates import DEFAULT
+def _templates(options: "RunOptions") -> list["Template"]:
     from scoreaudit.calls.variants import changed_template
+
+    templates = (changed_template(options.template, arm.template) for arm in options.arms)
+    return list(dict.fromkeys(templates))
+
+
+def _is_defective(dataset: "Dataset", options: "RunOptions") -> bool:
+    from scoreaudit.benchmarks.templates import DEFAULT
+    from scoreaudit.findings.rendering import renders_badly
+
+    # Whoever names a template may well mean to measure what its defects cost.
+    return any(
+        template.name == DEFAULT and renders_badly(dataset.items, template, dataset.examples)
+        for template in _templates(options)
+    )
+
+
+def _warnings(dataset: "Dataset", options: "RunOptions") -> list[str]:
     from scoreaudit.findings.lint import lint
 
-    stops, said = False, set()
-    templates = (changed_template(options.template, arm.template) for arm in options.arms)
-    for template in dict.fromkeys(templates):
-        for finding in lint(dataset.items, template, dataset.examples):
-            # Whoever names a template may well mean to measure what its defects cost.
-            stops |= finding.stops_run and template.name == DEFAULT
-            if (line := f"warning: {finding.kind}: {finding.summary}") not in said:
-                warn(line)
-                said.add(line)
-    return stops
+    lines = (
+        f"warning: {finding.kind}: {finding.summary}"
+        for template in _templates(options)
+        for finding in lint(dataset.items, template, dataset.examples)
+    )
+    return list(dict.fromkeys(lines))
 
 
 def _print_scores(path: Path, options: "RunOptions") -> None:

@@ -2,12 +2,13 @@
 
 import sys
 from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TYPE_CHECKING
 
 import click
 
 from scoreaudit.calls.plan import Plan
-from scoreaudit.calls.progress import Summary
+from scoreaudit.calls.progress import Progress, Summary
 from scoreaudit.errors import AuditError
 from scoreaudit.records.attempt import Attempt, message_text
 from scoreaudit.redaction import redact_text
@@ -51,12 +52,22 @@ def agree(plan: Plan, yes: bool) -> None:
         sys.exit(UNFINISHED)
 
 
-def send(plan: Plan) -> Summary:
-    # httpx would load its optional command line, with a syntax highlighter, before our first
-    # request. None makes that import fail, which httpx allows for.
-    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
+def send(plan: Plan, warnings: Callable[[], list[str]] = list) -> Summary:
+    """`warnings` are worked out and shown while the first replies come in."""
     progress = LiveProgress()
-    summary = plan.send(progress)
+    with ThreadPoolExecutor(1) as pool:
+        pending: list[Future[None]] = []
+
+        def on_progress(now: Progress) -> None:
+            if not pending:
+                pending.append(pool.submit(lambda: progress.warn(warnings())))
+            progress(now)
+
+        summary = plan.send(on_progress)
+    if pending:
+        pending[0].result()
+    else:
+        progress.warn(warnings())
     if plan.requests:
         progress.finish(summary)
     else:
