@@ -6,15 +6,22 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from scoreaudit.index.layout import attempt_number
+from scoreaudit.index.layout import attempt_number, hexadecimal, text_hash
 from scoreaudit.index.runs import Run
 from scoreaudit.index.source import Source
 from scoreaudit.index.store import Setup, Store
 from scoreaudit.index.table import Table
 from scoreaudit.readers.log import Skipped
-from scoreaudit.records.attempt import MAIN
+from scoreaudit.records.entries import Entry, Kind
+from scoreaudit.records.placing import beside
 
 _LINES_NAMED = 5
+_ON_ATTEMPTS: dict[Kind, str] = {
+    "decision": "decision",
+    "erratum": "item correction",
+    "note": "note",
+    "tag": "tag",
+}
 
 
 def conditions(store: Store, run: Run) -> list[str]:
@@ -43,8 +50,8 @@ def not_sent(table: Table, run: Run, condition: str, declared: dict[str, Any]) -
         if planned := source.folder.manifest.planned.get(condition):
             held = store.group_source[table.first_column("group")] == number
             missing += max(planned - int(np.count_nonzero(held)), 0)
-        elif source.spool and condition == MAIN:
-            missing += source.spool.not_sent
+        else:
+            missing += source.not_sent.get(condition, 0)
     planned = declared.get("planned")
     return missing or (max(planned - len(table), 0) if isinstance(planned, int) else 0)
 
@@ -73,6 +80,8 @@ def warnings(store: Store, run: Run, *, complete: bool) -> list[str]:
             found += _skipped(str(path), [Skipped(n, "not a whole entry") for n in numbers])
         if torn := folder.ledger.torn_actions:
             found.append(f"{folder.path}: {counted(torn, 'action')} cut short and left out.")
+        if folder.path != (own := beside(source.path)) and (own / "manifest.json").exists():
+            found.append(f"{own} is not read, since --audit-dir names another place.")
         if complete:
             found += _orphans(store, number)
     return found
@@ -93,23 +102,50 @@ def _skipped(name: str, skipped: Sequence[Skipped]) -> list[str]:
 
 def _orphans(store: Store, number: int) -> list[str]:
     source = store.sources[number]
-    ledger = source.folder.ledger
-    decisions = ledger.of_kind("decision")
-    ids = np.array([attempt_number(entry.attempt) for entry in decisions], np.uint64)
-    lost = np.flatnonzero(store.find(number, ids) < 0)
-    parents = [part.columns["parent"] for part in source.reruns]
-    replies = sum(int((store.find(number, ids, reruns=False) < 0).sum()) for ids in parents)
+    changed = f"{source.path.name} has changed: it no longer holds the"
     found = []
-    if len(lost):
-        items = ", ".join(f"{decisions[n].subject} {decisions[n].item}".strip() for n in lost[:3])
+    for kind, noun in _ON_ATTEMPTS.items():
+        if lost := _unmatched(store, number, source.folder.ledger.of_kind(kind)):
+            items = ", ".join(f"{entry.subject} {entry.item}".strip() for entry in lost[:3])
+            found.append(
+                f"{changed} attempt behind {counted(len(lost), noun)} "
+                f"(item {items}{', …' if len(lost) > 3 else ''}). "
+                f"Such {noun}s are kept, and not applied."
+            )
+    parents = [part.columns["parent"] for part in source.reruns]
+    if replies := sum(int((store.find(number, ids, reruns=False) < 0).sum()) for ids in parents):
         found.append(
-            f"{source.path.name} has changed: it no longer holds the attempt behind "
-            f"{counted(len(lost), 'decision')} (item {items}{', …' if len(lost) > 3 else ''}). "
-            "Such decisions are kept, and not applied."
-        )
-    if replies:
-        found.append(
-            f"{source.path.name} has changed: it no longer holds the record behind "
-            f"{counted(replies, 're-run attempt')}. Such attempts are kept, and not counted."
+            f"{changed} record behind {counted(replies, 're-run attempt')}. "
+            "Such attempts are kept, and not counted."
         )
     return found
+
+
+def _unmatched(store: Store, number: int, entries: list[Entry]) -> list[Entry]:
+    if not entries:
+        return []
+    ids = np.array([attempt_number(entry.attempt) for entry in entries], np.uint64)
+    positions = store.find(number, ids)
+    missing = positions < 0
+    if len(store) > store.first_rerun:
+        # A re-run attempt is itself left out once its record is gone.
+        missing |= (positions >= store.first_rerun) & ~np.isin(positions, store.reruns[0])
+    lost = [entries[n] for n in np.flatnonzero(missing)]
+    if lost and lost[0].kind == "erratum":
+        held = _items_held(store, number, lost)
+        return [e for e in lost if (e.suite, text_hash(e.item), e.fingerprint) not in held]
+    return lost
+
+
+def _items_held(store: Store, number: int, errata: list[Entry]) -> set[tuple[str, int, str]]:
+    """An erratum outlives its attempt where the file still holds the same question."""
+    columns = store.parts[number].columns
+    wanted = np.array([attempt_number(e.fingerprint) for e in errata if e.fingerprint], np.uint64)
+    subjects = {"", *(entry.subject for entry in errata)}
+    held = set()
+    for row in np.flatnonzero(np.isin(columns["fingerprint"], wanted)).tolist():
+        group = store.groups[store.value("group", int(store.starts[number]) + row)]
+        if group.subject in subjects:
+            content = hexadecimal(columns["fingerprint"].item(row))
+            held.add((group.suite, columns["id_hash"].item(row), content))
+    return held

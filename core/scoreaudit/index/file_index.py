@@ -1,9 +1,9 @@
 """The index of one record file, kept in step with the file as it grows or changes."""
 
 import hashlib
-import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
@@ -17,15 +17,15 @@ from scoreaudit.index.cache import Array
 from scoreaudit.index.layout import CODED, COLUMNS, Chunk
 from scoreaudit.limits import MAX_LINE_BYTES
 from scoreaudit.readers.log import Skipped
-from scoreaudit.records.disk import Signature, signature
+from scoreaudit.records.attempt import Attempt
+from scoreaudit.records.disk import Signature, is_settled, signature
+from scoreaudit.records.lines import BadLine, parse_line
 
 _ROW = np.dtype([(name, "<" + code) for name, code in COLUMNS.items()])
 # The first piece is small, so that rows are on screen at once.
 _FIRST_PIECE_BYTES = 128 * 1024
 _PIECE_BYTES = 512 * 1024
 _PARALLEL_FROM_BYTES = 4 * 2**20
-# File times are coarse: a file this fresh could change again without its times showing it.
-_SETTLE_NANOSECONDS = 2 * 10**9
 _EMPTY_HASH = hashlib.sha256().hexdigest()
 
 
@@ -54,6 +54,14 @@ class Indexed:
     def __len__(self) -> int:
         return len(self.columns["offset"])
 
+    def attempts(self, rows: Iterable[int]) -> Iterator[Attempt]:
+        """A look at a few rows, passing over any that the file no longer holds."""
+        with suppress(OSError), self.path.open("rb") as file:
+            for row in rows:
+                file.seek(self.columns["offset"].item(row))
+                with suppress(BadLine):
+                    yield parse_line(file.read(self.columns["length"].item(row)))
+
 
 class FileIndex:
     def __init__(self, path: Path) -> None:
@@ -78,7 +86,7 @@ class FileIndex:
 
     def _catch_up(self, file: BinaryIO, now: Signature | None) -> Iterator[int]:
         size = now[0] if now else 0
-        settled = now is not None and time.time_ns() - max(now[1:3]) > _SETTLE_NANOSECONDS
+        settled = is_settled(now)
         known = self.indexed.extent
         digest = _hash_if_unchanged(file, known) if size >= known.size else None
         if digest is None or size > known.size:
@@ -127,8 +135,8 @@ def _whole_lines(file: BinaryIO, path: Path, size: int) -> Iterator[bytes]:
     piece = _FIRST_PIECE_BYTES
     while file.tell() < size and (data := file.read(min(piece, size - file.tell()))):
         if not data.endswith(b"\n"):
-            rest = file.readline(MAX_LINE_BYTES)
-            if len(rest) == MAX_LINE_BYTES:
+            rest = file.readline(MAX_LINE_BYTES + 1)
+            if len(data) - data.rfind(b"\n") + len(rest.rstrip(b"\n")) > MAX_LINE_BYTES + 1:
                 raise AuditError(
                     f"{path}: holds a line longer than the limit of {MAX_LINE_BYTES >> 20} MiB."
                 )

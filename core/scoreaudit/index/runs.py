@@ -7,8 +7,10 @@ import numpy as np
 
 from scoreaudit.index.cache import Array
 from scoreaudit.index.layout import text_hash
+from scoreaudit.index.source import Source
 from scoreaudit.index.store import Store, is_among
 from scoreaudit.records.attempt import MAIN
+from scoreaudit.records.disk import as_text
 
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
@@ -29,7 +31,10 @@ def mix(hashes: Array, salts: Array) -> Array:
 
 
 def find_runs(store: Store) -> dict[str, Run]:
-    """Files of one label are one run, unless they hold the same items: those are two passes."""
+    """Files of one label are one run, unless they hold the same items: those are two passes.
+
+    Files that name no model or run must also look like parts of one.
+    """
     by_label: dict[str, list[tuple[int, list[int]]]] = defaultdict(list)
     first_group = 0
     for source in range(len(store.sources)):
@@ -40,9 +45,9 @@ def find_runs(store: Store) -> dict[str, Run]:
             by_label[label].append((source, members))
     runs: dict[str, Run] = {}
     for label, files in by_label.items():
-        passes = _passes(store, files)
+        passes = _passes(store, files, unnamed=not label)
         for run in passes:
-            run.name = _name(store, label, run, several=len(passes) > 1)
+            run.name = as_text(_name(store, label, run, several=len(passes) > 1))
             while run.name in runs:
                 run.name += "+"
             runs[run.name] = run
@@ -62,21 +67,21 @@ def _labelled(store: Store, source: int, groups: range) -> dict[str, list[int]]:
     return members
 
 
-def _passes(store: Store, files: list[tuple[int, list[int]]]) -> list[Run]:
+def _passes(store: Store, files: list[tuple[int, list[int]]], *, unnamed: bool) -> list[Run]:
     if len(files) == 1:
         return [Run("", files[0][1], [files[0][0]])]
     salts = np.array([text_hash("\x1f".join(group[2:])) for group in store.groups], np.uint64)
     group = store.column("group")
-    passes: list[tuple[Run, dict[int, list[Array]]]] = []
+    passes: list[tuple[Run, dict[int, list[_Items]]]] = []
     for source, groups in files:
         columns = store.parts[source].columns
         codes = group[store.starts[source] : store.starts[source + 1]]
-        content = np.where(columns["fingerprint"], columns["fingerprint"], columns["prompt_hash"])
-        keys = mix(mix(columns["id_hash"], salts[codes]), content)[np.isin(codes, groups)]
+        items = _Items(columns, salts[codes], np.isin(codes, groups), any_id=unnamed)
         kinds = set(salts[groups].tolist())
-        for run, held in passes:  # noqa: B007
-            rivals = {id(other): other for kind in kinds for other in held[kind]}
-            if not any(is_among(other, keys).any() for other in rivals.values()):
+        for run, held in passes:
+            if unnamed and not _look_alike([store.sources[n] for n in (*run.sources, source)]):
+                continue
+            if not any(map(items.overlap, {other for kind in kinds for other in held[kind]})):
                 break
         else:
             run, held = Run(""), defaultdict(list)
@@ -84,8 +89,37 @@ def _passes(store: Store, files: list[tuple[int, list[int]]]) -> list[Run]:
         run.groups += groups
         run.sources.append(source)
         for kind in kinds:
-            held[kind].append(keys)
+            held[kind].append(items)
     return [run for run, _ in passes]
+
+
+class _Items:
+    """What one file asked. With `any_id`, a question is the same under whichever id."""
+
+    def __init__(self, columns: dict[str, Array], salts: Array, rows: Array, *, any_id: bool):
+        question, prompt = columns["fingerprint"], columns["prompt_hash"]
+        content = np.where(question, question, prompt)
+        self.keys = mix(mix(columns["id_hash"], salts), content)[rows]
+        self.questions = mix(salts, question)[rows & (question != 0) & any_id]
+        self.prompts = mix(salts, prompt)[rows & (prompt != 0) & any_id]
+
+    def overlap(self, other: "_Items") -> bool:
+        if is_among(self.keys, other.keys).any() or is_among(self.questions, other.questions).any():
+            return True
+        # A prompt's hash has 32 bits, so large files share a few by chance.
+        by_chance = len(self.prompts) * len(other.prompts) / 2**32
+        shared = np.unique(self.prompts[is_among(self.prompts, other.prompts)])
+        return bool(len(shared) > by_chance + 6 * by_chance**0.5)
+
+
+def _look_alike(sources: list[Source]) -> bool:
+    """Parts of a run have one format and one set of columns, and share a folder or a name."""
+    shapes = {
+        (s.format, *s.spool.columns) if s.spool and s.format != "records" else () for s in sources
+    }
+    paths = [source.path.absolute() for source in sources]
+    together = len({path.parent for path in paths}) == 1 or len({path.name for path in paths}) == 1
+    return len(shapes) == 1 and together
 
 
 def _name(store: Store, label: str, run: Run, *, several: bool) -> str:

@@ -1,18 +1,19 @@
 """Another harness's log, rewritten as a record file in the cache, so that one index serves all."""
 
-import atexit
 import hashlib
-import shutil
-import tempfile
 from pathlib import Path
 
 import msgspec
+import xxhash
 
 from scoreaudit.errors import AuditError
 from scoreaudit.index import cache
+from scoreaudit.limits import MAX_NESTING
 from scoreaudit.readers.log import Log, ReadOptions, Skipped
-from scoreaudit.records.disk import Signature, replacing, signature
+from scoreaudit.records.disk import Signature, is_settled, signature
 from scoreaudit.records.folder import Fingerprint
+
+_LONGEST_LABEL = 4
 
 
 class Spool(msgspec.Struct):
@@ -21,65 +22,95 @@ class Spool(msgspec.Struct):
     options: ReadOptions
     # Every file that the reader looked at, the log first.
     inputs: dict[str, Signature | None]
+    # The hashes of those that were too fresh for their signatures to be trusted.
+    fresh: dict[str, str | None]
     source: Fingerprint
     format: str
+    # A table's column names.
+    columns: list[str]
+    # Whether it names no model and holds no reply longer than an option's label.
+    bare: bool
     skipped: list[Skipped]
-    not_sent: int
+    # By condition.
+    not_sent: dict[str, int]
     notes: list[str]
 
     def is_current(self, options: ReadOptions) -> bool:
-        return (
-            options == self.options
-            and signature(Path(self.path)) == self.written
-            and all(signature(Path(path)) == seen for path, seen in self.inputs.items())
-        )
+        if options != self.options or signature(Path(self.path)) != self.written:
+            return False
+        if any(signature(Path(path)) != seen for path, seen in self.inputs.items()):
+            return False
+        settled = all(is_settled(self.inputs[path]) for path in self.fresh)
+        if any(_sha256(Path(path)) != sha256 for path, sha256 in self.fresh.items()):
+            return False
+        if self.fresh and settled:
+            self.fresh = {}
+            cache.save(Path(self.path).with_suffix(".spool"), self, {})
+        return True
 
 
-def cached_spool(source: Path, options: ReadOptions) -> Spool | None:
-    cached = cache.load(cache.cache_path(source, ".spool"), Spool)
-    return cached[0] if cached and cached[0].is_current(options) else None
-
-
-def make_spool(source: Path, options: ReadOptions) -> Spool:
-    path = cache.cache_path(source, ".jsonl")
+def spool_of(source: Path, options: ReadOptions) -> Spool:
+    # Two programs may have one file open under different options.
+    variant = xxhash.xxh3_64_hexdigest(ascii(options).encode())
+    path = cache.cache_path(source, f"-{variant}.jsonl")
+    cached = cache.load(path.with_suffix(".spool"), Spool)
+    if cached and cached[0].is_current(options):
+        return cached[0]
     try:
-        path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
         spool = _write(source, options, path)
     except OSError:
         # A read-only or full cache must not keep a log shut.
         try:
-            folder = tempfile.mkdtemp(prefix="scoreaudit-")
-            atexit.register(shutil.rmtree, folder, ignore_errors=True)
-            return _write(source, options, Path(folder) / path.name)
+            return _write(source, options, cache.scratch_folder() / path.name)
         except OSError as error:
             raise AuditError(f"{source}: cannot be unpacked: {error.strerror}.") from None
-    cache.save(cache.cache_path(source, ".spool"), spool, {})
+    except RecursionError:
+        raise AuditError(f"{source}: is nested more than {MAX_NESTING} deep.") from None
+    cache.save(path.with_suffix(".spool"), spool, {})
     return spool
 
 
 def _write(source: Path, options: ReadOptions, path: Path) -> Spool:
+    from scoreaudit.records.attempt import MAIN
+    from scoreaudit.records.exports import not_sent_before_export
     from scoreaudit.records.lines import format_line
-    from scoreaudit.redaction import redact_attempt
+    from scoreaudit.redaction import redact_attempt, redact_text
 
-    inputs = {str(source.resolve()): signature(source)}
+    own, seen = str(source.resolve()), signature(source)
+    settled, sha256 = is_settled(seen), _sha256(source)
     log = _read(source, options)
-    with replacing(path, sync=False) as file:
+    not_sent: dict[str, int] = {}
+    bare = True
+    with cache.writing(path) as file:
         for attempt in log.attempts:
             file.write(format_line(redact_attempt(attempt)))
-    inputs |= {str(companion.resolve()): signature(companion) for companion in log.companions}
-    with source.open("rb") as raw:
-        sha256 = hashlib.file_digest(raw, "sha256").hexdigest()
+            not_sent |= not_sent_before_export(attempt)
+            reply = attempt.body or attempt.response or ""
+            bare = bare and not attempt.model and len(reply) <= _LONGEST_LABEL
+    companions = {str(each.resolve()): signature(each) for each in log.companions}
+    fresh = {each: _sha256(Path(each)) for each, at in companions.items() if not is_settled(at)}
     return Spool(
         path=str(path),
         written=signature(path),
         options=options,
-        inputs=inputs,
-        source=Fingerprint(source.name, source.stat().st_size, sha256),
+        inputs={own: seen} | {each: at for each, at in companions.items() if each != own},
+        fresh=fresh if settled else fresh | {own: sha256},
+        source=Fingerprint.of(source, seen[0] if seen else 0, sha256 or ""),
         format=log.format,
+        columns=sorted(map(redact_text, log.columns)),
+        bare=bare,
         skipped=log.skipped,
-        not_sent=log.not_sent,
-        notes=log.notes,
+        not_sent={MAIN: log.not_sent} | not_sent,
+        notes=[redact_text(note) for note in log.notes],
     )
+
+
+def _sha256(path: Path) -> str | None:
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError:
+        return None
 
 
 def _read(source: Path, options: ReadOptions) -> Log:

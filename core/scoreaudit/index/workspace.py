@@ -1,5 +1,6 @@
 """The files that were opened together."""
 
+import stat
 import threading
 import time
 from collections.abc import Iterator, Sequence
@@ -11,10 +12,14 @@ from scoreaudit.index.runs import Run, find_runs
 from scoreaudit.index.source import Source
 from scoreaudit.index.store import Store
 from scoreaudit.readers.log import ReadOptions
+from scoreaudit.records import placing
 from scoreaudit.records.disk import signature
-from scoreaudit.records.folder import SUFFIX
 
 _PUBLISH_SECONDS = 0.25
+_SIDE_TABLE = (
+    "it stands beside a harness's logs and holds no model's name or text, "
+    "so it looks like a key or a tally. To open it, name it."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,33 +104,65 @@ class Workspace:
     def _open_sources(self, options: ReadOptions, audit_dir: Path | None) -> list[Source]:
         sources: dict[Path, Source] = {}
         failures: list[AuditError] = []
+        taken: set[Path] = set()
+        named: set[Path] = set()
         for root in self.paths:
-            for path in _files(root):
-                name = path.relative_to(root) if path != root else Path(path.name)
-                folder = Path(f"{audit_dir / name if audit_dir else path}{SUFFIX}")
+            files, scanned = _files(root), root.is_dir()
+            named.update(() if scanned else map(Path.resolve, files))
+            for path in (path for path in files if path.resolve() not in sources):
+                name = path.relative_to(root) if scanned else Path(path.name)
+                folder = placing.beside(path)
+                if audit_dir:
+                    folder = placing.under(audit_dir, path, name, taken)
+                    taken.add(folder)
                 try:
-                    sources[path.resolve()] = Source(path, folder, options)
+                    sources[path.resolve()] = _open(path, folder, options)
                 except AuditError as error:
                     # A stray file in a folder is passed over, but never one that was worked on.
-                    if path == root or folder.exists():
+                    if not scanned or folder.exists():
                         raise
                     failures.append(error)
+        for path in [p for p in sources if p not in named and _is_side_table(p, sources)]:
+            failures.append(AuditError(f"{sources.pop(path).path.name}: {_SIDE_TABLE}"))
         if not sources:
             raise failures[0] if failures else AuditError(f"{self.paths[0]}: holds no logs.")
         self.unreadable = [f"Left out {failure}" for failure in failures]
         return list(sources.values())
 
 
-def _files(path: Path) -> list[Path]:
+def _open(path: Path, folder: Path, options: ReadOptions) -> Source:
     try:
-        if not path.is_dir():
-            path.stat()
-            return [path]
-    except OSError as error:
-        raise AuditError(f"{path}: {error.strerror or error}.") from None
-    from scoreaudit.readers.registry import find_logs
+        return Source(path, folder, options)
+    except MemoryError:
+        raise AuditError(f"{path}: needs more memory than there is to read it.") from None
 
-    return find_logs(path)
+
+def _is_side_table(path: Path, sources: dict[Path, Source]) -> bool:
+    source = sources[path]
+    if not (_is_table(source) and source.spool and source.spool.bare):
+        return False
+    beside = (other for place, other in sources.items() if place.parent == path.parent)
+    by_harness = any(s.spool and not _is_table(s) and s.format != "records" for s in beside)
+    return by_harness and not source.folder.path.exists()
+
+
+def _is_table(source: Source) -> bool:
+    return bool(source.spool and source.spool.columns)
+
+
+def _files(path: Path) -> list[Path]:
+    from scoreaudit.readers.registry import find_logs, items_behind
+
+    try:
+        mode = path.stat().st_mode
+    except (OSError, ValueError) as error:
+        raise AuditError(f"{path}: {getattr(error, 'strerror', None) or error}.") from None
+    if stat.S_ISDIR(mode):
+        return find_logs(path)
+    if not stat.S_ISREG(mode):
+        raise AuditError(f"{path}: is not a file or a folder.")
+    # So that work on an item file is in one place, whichever way it was opened.
+    return items_behind(path)
 
 
 def _why_empty(source: Source) -> str:

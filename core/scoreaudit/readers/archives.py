@@ -13,7 +13,12 @@ from typing import IO, Protocol
 import zstandard
 
 from scoreaudit.errors import AuditError
-from scoreaudit.limits import MAX_DOCUMENT_BYTES, MAX_UNPACKED_BYTES
+from scoreaudit.limits import (
+    ANY_RATIO_BYTES,
+    MAX_DOCUMENT_BYTES,
+    MAX_PACKING_RATIO,
+    MAX_UNPACKED_BYTES,
+)
 from scoreaudit.readers.source import GZIP, Source
 
 _ZIP_ZSTD = 93
@@ -62,10 +67,10 @@ def decompress(source: Source, folder: Path) -> Source:
     target = folder / "plain"
     with _explained(source), source.file.open("rb") as packed:
         if source.head.startswith(GZIP):
-            _copy(source, gzip.GzipFile(fileobj=packed), target, MAX_UNPACKED_BYTES)
+            _copy(source, gzip.GzipFile(fileobj=packed), target, _room(source))
         else:
             stream = zstandard.ZstdDecompressor().stream_reader(packed, read_across_frames=True)
-            _copy(source, stream, target, MAX_UNPACKED_BYTES)
+            _copy(source, stream, target, _room(source))
     return Source(_plain_name(source.path), target)
 
 
@@ -74,7 +79,7 @@ def _plain_name(path: Path) -> Path:
 
 
 def extract(source: Source, folder: Path) -> None:
-    room = MAX_UNPACKED_BYTES
+    room = _room(source)
     with _explained(source):
         for name, stream in _tar_files(source) if source.is_tar else _zip_files(source):
             if parts := _safe_parts(name):
@@ -109,14 +114,21 @@ def _safe_parts(name: str) -> list[str]:
     return [part.translate(plain) for part in parts if part.strip("./")]
 
 
+def _room(source: Source) -> int:
+    by_ratio = max(source.file.stat().st_size * MAX_PACKING_RATIO, ANY_RATIO_BYTES)
+    return min(by_ratio, MAX_UNPACKED_BYTES)
+
+
 def _copy(source: Source, stream: _Readable, target: Path, room: int) -> int:
     size = 0
     with target.open("wb") as out:
         while chunk := stream.read(_CHUNK):
             size += len(chunk)
             if size > room:
-                limit = MAX_UNPACKED_BYTES // 2**30
-                raise AuditError(f"{source.name}: it unpacks to more than {limit} GB.")
+                raise AuditError(
+                    f"{source.name}: it unpacks to more than the limit of {MAX_PACKING_RATIO} "
+                    f"times its size, or {MAX_UNPACKED_BYTES >> 30} GiB. Unpack it first."
+                )
             out.write(chunk)
     return size
 
@@ -138,7 +150,7 @@ class ZipReader:
         self._archive = _open_zip(source)
         self._raw = source.file.open("rb")
         self._decompressor = zstandard.ZstdDecompressor()
-        self._room = MAX_UNPACKED_BYTES
+        self._room = _room(source)
         self.members = {member.filename: member for member in self._archive.infolist()}
 
     def read(self, name: str) -> bytes:

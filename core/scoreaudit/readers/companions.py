@@ -49,6 +49,7 @@ def combine(logs: Iterable[Log]) -> Log:
             formats[log.format] = None
             whole.format = ", ".join(formats)
             whole.companions += log.companions
+            whole.columns += [name for name in log.columns if name not in whole.columns]
             whole.skipped += log.skipped
             whole.not_sent += log.not_sent
             whole.notes += [note for note in log.notes if note not in whole.notes]

@@ -66,7 +66,7 @@ def _may_be_log(name: str) -> bool:
 
 
 def _item_files_among(paths: list[Path]) -> list[Path]:
-    kinds = {path: _kind(path) for path in paths if path.is_file()}
+    kinds = {path: kind_of(path) for path in paths if path.is_file()}
     left_out = {path for path, kind in kinds.items() if kind in ("summaries", "no log")}
     if batch := [path for path, kind in kinds.items() if kind == "openai_batch"]:
         from scoreaudit.readers.batch_files import joined_files
@@ -75,7 +75,8 @@ def _item_files_among(paths: list[Path]) -> list[Path]:
     return [path for path in kinds if path not in left_out]
 
 
-def _kind(path: Path) -> str | None:
+def kind_of(path: Path) -> str | None:
+    """A JSON file's harness, or "no log", where a quick look tells."""
     suffix = path.suffix.lower()
     if suffix not in (".json", ".jsonl", ".ndjson"):
         return None

@@ -22,7 +22,7 @@ from scoreaudit.readers.tables.names import ROLES, key
 from scoreaudit.readers.tables.results import map_results
 from scoreaudit.readers.tables.table import Row, Table
 from scoreaudit.records.attempt import Attempt
-from scoreaudit.records.lines import FIELDS, BadLine, attempt_from_fields, raw_id
+from scoreaudit.records.lines import FIELDS, BadLine, attempt_from_fields, is_hash, raw_id
 
 _TRIMMED_ROLES = ("question", "context", "finish_reason")
 _NAMING_ROLES = ("suite", "subject", "model")
@@ -54,7 +54,8 @@ def read_table_log(path: Path, options: ReadOptions, *, name: str) -> Log:
 
 def _log(kind: str, table: Table, attempts: list[Attempt]) -> Log:
     skipped = sorted(table.skipped, key=lambda each: each.number)
-    return Log(f"{kind} {table.format}", attempts, skipped=skipped, notes=table.notes)
+    name = f"{kind} {table.format}"
+    return Log(name, attempts, skipped=skipped, notes=table.notes, columns=table.headers)
 
 
 def _attempts(table: Table, rows: Iterator[Row], unknown: list[str]) -> Iterator[Attempt]:
@@ -67,7 +68,7 @@ def _attempts(table: Table, rows: Iterator[Row], unknown: list[str]) -> Iterator
             continue
         attempt.id = cell_text(fields.get("id"))
         attempt.extra |= {name: row[name] for name in unknown if trimmed(row.get(name))}
-        if not attempt.attempt_id:
+        if not is_hash(attempt.attempt_id):
             # Rows without ids can be equal to the letter, and are still different attempts.
             raw = json.dumps(row, sort_keys=True).encode()
             attempt.attempt_id = raw_id(raw + b"\n" * seen[raw])

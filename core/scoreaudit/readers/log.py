@@ -42,6 +42,8 @@ class Log:
     not_sent: int = 0
     # One-sentence remarks for the user, such as that the run did not finish.
     notes: list[str] = field(default_factory=list)
+    # A table's column names, which help to tell the parts of one run from unrelated files.
+    columns: list[str] = field(default_factory=list)
 
     def skip(self, number: int, cause: str) -> None:
         self.skipped.append(Skipped(number, cause))

@@ -71,7 +71,11 @@ def _place_among_shards(path: Path, log: Log) -> tuple[str, int]:
 
 def _attempt(index: int, entry: Json, dataset: str, model: str | None, run: str) -> Attempt:
     attempt = Attempt(
-        id=str(index), subject=dataset, model=model, run=run, attempt_id=fields.record_id(entry)
+        id=str(index),
+        subject=dataset,
+        model=model,
+        run=run,
+        attempt_id=fields.record_id([index, entry]),
     )
     gold = as_text(entry.get("gold", entry.get("refr")))
     labels = [key.removeprefix(_LABEL) for key in entry if key.startswith(_LABEL)]

@@ -1,22 +1,33 @@
-"""Our own record file where it cannot be indexed in place: compressed, or not UTF-8."""
+"""Our own record file where it cannot be indexed in place: packed, not UTF-8, or to be mapped."""
 
 from collections.abc import Iterator
 
-from scoreaudit.readers.log import Log
+from scoreaudit.readers.late_golds import Lettering, needs_lettering
+from scoreaudit.readers.log import Log, ReadOptions, Skipped
 from scoreaudit.readers.source import Source, as_utf8
 from scoreaudit.records.attempt import Attempt
 from scoreaudit.records.lines import BadLine, parse_line
 
 
-def read(source: Source) -> Log:
+def read(source: Source, options: ReadOptions) -> Log:
     log = Log("records", [])
 
     def attempts() -> Iterator[Attempt]:
-        for number, line in source.lines():
-            try:
-                yield parse_line(as_utf8(line))
-            except BadLine as cause:
-                log.skip(number, str(cause))
+        lettering = None
+        for attempt in _attempts(source, log.skipped):
+            if needs_lettering(attempt):
+                lettering = lettering or Lettering(_attempts(source, []), options.index_base)
+                lettering.apply(attempt)
+            yield attempt
+        log.notes += lettering.notes() if lettering else []
 
     log.attempts = attempts()
     return log
+
+
+def _attempts(source: Source, skipped: list[Skipped]) -> Iterator[Attempt]:
+    for number, line in source.lines():
+        try:
+            yield parse_line(as_utf8(line))
+        except BadLine as cause:
+            skipped.append(Skipped(number, str(cause)))

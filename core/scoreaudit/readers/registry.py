@@ -34,6 +34,19 @@ def find_logs(folder: Path) -> list[Path]:
     return item_files(folder)
 
 
+def items_behind(path: Path) -> list[Path]:
+    """The item files that a harness's summary describes. Any other file stands for itself."""
+    if path.suffix.lower() != ".json":
+        return [path]
+    from scoreaudit.readers.folders import kind_of
+
+    if kind_of(path) != "summaries":
+        return [path]
+    from scoreaudit.readers.summaries import described_files
+
+    return described_files(Source(path))
+
+
 def read_source(source: Source, options: ReadOptions, depth: int = 0) -> Log:
     """`depth` counts the archives that the source was found in."""
     if not source.head:
@@ -50,7 +63,7 @@ def read_source(source: Source, options: ReadOptions, depth: int = 0) -> Log:
     if holds_own_records(source):
         from scoreaudit.readers.own_records import read
 
-        return read(source)
+        return read(source, options)
     from scoreaudit.readers.hand_rolled import read_table_log
 
     return read_table_log(source.file, options, name=source.name)

@@ -52,7 +52,7 @@ def _parse_loosely(text: str) -> Any:
 
 def parse_object(raw: bytes) -> Json | None:
     try:
-        value = parse_json(raw)
+        value = parse_json(raw.removesuffix(b","))
     except ValueError:
         return None
     return value if isinstance(value, dict) else None
@@ -120,7 +120,7 @@ class Source:
         lines = self._first_lines
         if not lines or _DOCUMENT_START.match(lines[0]):
             return []
-        whole = (line for line in lines if line.startswith(b"{") and line.endswith(b"}"))
+        whole = (line for line in lines if line.startswith(b"{") and line.endswith((b"}", b"},")))
         return [value for value in map(parse_object, whole) if value is not None]
 
     @cached_property
@@ -167,14 +167,28 @@ class Source:
     def lines(self) -> Iterator[tuple[int, bytes]]:
         """The lines that are not blank, with their numbers."""
         with self._open() as stream:
-            lines = iter(lambda: stream.readline(MAX_DOCUMENT_BYTES), b"")
+            lines = iter(lambda: stream.readline(MAX_LINE_BYTES + 1), b"")
             for number, line in enumerate(lines, 1):
-                # The first line may be a whole document.
-                if number > 1 and len(line) > MAX_LINE_BYTES:
-                    limit = MAX_LINE_BYTES // 2**20
-                    raise AuditError(f"{self.name}: line {number} is longer than {limit} MB.")
+                if len(line) > MAX_LINE_BYTES and not line.endswith(b"\n"):
+                    if number > 1 or not self._is_one_document(line, stream):
+                        raise AuditError(
+                            f"{self.name}: line {number} is longer than the limit of "
+                            f"{MAX_LINE_BYTES >> 20} MiB."
+                        )
+                    stream.seek(0)
+                    line = stream.read()
                 if line := line.removeprefix(codecs.BOM_UTF8).strip():
                     yield number, line
+
+    def _is_one_document(self, start: bytes, stream: BinaryIO) -> bool:
+        """Whether an overlong first line is JSON and all there is, found without holding it."""
+        if self.file.stat().st_size > MAX_DOCUMENT_BYTES:
+            return False
+        if not start[:_HEAD_BYTES].removeprefix(codecs.BOM_UTF8).lstrip().startswith((b"{", b"[")):
+            return False
+        while (piece := stream.readline(2**20)) and not piece.endswith(b"\n"):
+            pass
+        return not stream.read(_HEAD_BYTES).strip()
 
     def _open(self) -> BinaryIO:
         if self.is_packed or self.is_parquet:
@@ -194,8 +208,8 @@ class Source:
 
     def _check_size(self) -> None:
         if self.file.stat().st_size > MAX_DOCUMENT_BYTES:
-            limit = MAX_DOCUMENT_BYTES // 2**20
-            raise AuditError(f"{self.name}: a document of over {limit:,} MB is too large to read.")
+            limit = MAX_DOCUMENT_BYTES >> 20
+            raise AuditError(f"{self.name}: a document over {limit:,} MiB is too large to read.")
 
 
 def _values_in_series(text: str) -> list[Any] | None:

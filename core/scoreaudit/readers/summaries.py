@@ -13,13 +13,18 @@ from scoreaudit.readers.source import Source
 
 
 def read(source: Source, options: ReadOptions) -> Log:
+    files = described_files(source)
+    log = combine(_read_items(path, options) for path in files)
+    log.companions += files
+    return log
+
+
+def described_files(source: Source) -> list[Path]:
     found, advice = _item_files(source)
     files = sorted((path for path in found if path.is_file()), key=natural_key)
     if not files:
         raise AuditError(f"{source.name}: this summary holds no items. {advice}")
-    log = combine(_read_items(path, options) for path in files)
-    log.companions += files
-    return log
+    return files
 
 
 def _read_items(path: Path, options: ReadOptions) -> Log:

@@ -2,12 +2,15 @@
 
 import os
 import secrets
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 Signature = tuple[int, int, int, int]
+
+_SETTLE_NANOSECONDS = 2 * 10**9
 
 
 def signature(path: Path) -> Signature | None:
@@ -17,6 +20,16 @@ def signature(path: Path) -> Signature | None:
     except OSError:
         return None
     return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino % 2**63
+
+
+def as_text(path: Path | str) -> str:
+    """A path as valid Unicode, which a name in another encoding is not."""
+    return str(path).encode(errors="replace").decode()
+
+
+def is_settled(seen: Signature | None) -> bool:
+    """File times are coarse: a fresh file could change again without its signature showing it."""
+    return seen is None or time.time_ns() - max(seen[1:3]) > _SETTLE_NANOSECONDS
 
 
 def append_lines(path: Path, lines: bytes, *, sync: bool = True) -> None:
@@ -43,11 +56,12 @@ def append_lines(path: Path, lines: bytes, *, sync: bool = True) -> None:
 
 
 @contextmanager
-def replacing(path: Path, *, sync: bool = True) -> Iterator[BinaryIO]:
+def replacing(path: Path, *, sync: bool = True, private: bool = False) -> Iterator[BinaryIO]:
     """Write a file that takes the place of `path` whole, or not at all."""
     draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}.tmp")
+    mode = 0o600 if private else 0o666
     try:
-        with draft.open("wb") as file:
+        with open(draft, "wb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             yield file
             if sync:
                 file.flush()

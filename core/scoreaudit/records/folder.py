@@ -11,7 +11,14 @@ import msgspec
 
 from scoreaudit.errors import AuditError
 from scoreaudit.records.attempt import Attempt
-from scoreaudit.records.disk import Signature, append_lines, replacing, signature, sync_folder
+from scoreaudit.records.disk import (
+    Signature,
+    append_lines,
+    as_text,
+    replacing,
+    signature,
+    sync_folder,
+)
 from scoreaudit.records.entries import Entry, Ledger
 from scoreaudit.records.lines import BOM, format_line
 
@@ -31,6 +38,10 @@ class Fingerprint(msgspec.Struct, frozen=True):
     bytes: int
     sha256: str
 
+    @classmethod
+    def of(cls, path: Path, size: int, sha256: str) -> "Fingerprint":
+        return cls(as_text(path.name), size, sha256)
+
 
 class Manifest(msgspec.Struct, kw_only=True):
     """Holds no time or name, so that two people who start reviewing write the same one."""
@@ -43,13 +54,16 @@ class Manifest(msgspec.Struct, kw_only=True):
     # By name, the protocol that `run` declared. Later conditions are entries.
     conditions: dict[str, dict[str, Any]] = {}
     reader: dict[str, Any] = {}
+    # The source's full path, only where the folder does not stand beside it.
+    origin: str | None = None
 
 
 class AuditFolder:
     """Nothing is created until something is written."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, origin: str | None = None) -> None:
         self.path = path
+        self._origin = origin
         self.ledger = Ledger()
         self.manifest = Manifest()
         self.source: Fingerprint | None = None
@@ -65,7 +79,7 @@ class AuditFolder:
         return cls(source.with_name(source.name + SUFFIX))
 
     def attempt_files(self) -> list[Path]:
-        return sorted((self.path / "attempts").glob("*.jsonl"))
+        return self._files("attempts")
 
     def reload(self) -> None:
         """Take in what others wrote. A change by them gives a new `ledger` or `manifest`."""
@@ -74,14 +88,18 @@ class AuditFolder:
                 self._reload_manifest()
                 self._reload_entries()
             except OSError as error:
-                raise AuditError(f"{self.path}: cannot be read: {error.strerror}") from None
+                raise _unreadable(self.path, error) from None
 
     def append_action(self, writer: str, entries: list[Entry]) -> None:
         """The entries are on disk when this returns, and in the ledger only then."""
         path = self.path / "decisions" / f"{writer}.jsonl"
         with self._writing(path.parent):
             self._reload_entries()
-            append_lines(path, msgspec.json.Encoder().encode_lines(entries))
+            # Someone may have written while we waited for the lock.
+            sequence = max(entries[0].sequence, self.ledger.sequence + 1)
+            for entry in entries:
+                entry.sequence = sequence
+            append_lines(path, _encoded(entries))
             known = self._entry_files.get(path, (None, []))[1]
             known.extend(entries)
             self._entry_files[path] = signature(path), known
@@ -120,6 +138,9 @@ class AuditFolder:
                     self._reload_manifest()
                     if self._manifest_seen is None:
                         self._create()
+                    elif self._origin and self._origin != self.manifest.origin:
+                        moved = msgspec.structs.replace(self.manifest, origin=self._origin)
+                        self._write_manifest(moved)
                     yield
         except Timeout:
             raise AuditError(f"{self.path}: another program has kept it locked") from None
@@ -129,10 +150,21 @@ class AuditFolder:
                 "--audit-dir DIR keeps the audit elsewhere."
             ) from None
 
+    def _files(self, kind: str) -> list[Path]:
+        # Not `glob`, which would take a folder that it may not read for an empty one.
+        try:
+            paths = sorted((self.path / kind).iterdir())
+        except (FileNotFoundError, NotADirectoryError):
+            return []
+        except OSError as error:
+            raise _unreadable(self.path, error) from None
+        # macOS leaves a hidden "._" twin beside each file on other systems' disks.
+        return [path for path in paths if path.suffix == ".jsonl" and path.name[0] != "."]
+
     def _create(self) -> None:
         for name, content in _GIT_FILES.items():
             (self.path / name).write_bytes(content)
-        self._write_manifest(Manifest(source=self.source))
+        self._write_manifest(Manifest(source=self.source, origin=self._origin))
 
     def _write_manifest(self, manifest: Manifest) -> None:
         path = self.path / "manifest.json"
@@ -150,10 +182,11 @@ class AuditFolder:
         self._manifest_seen = seen
 
     def _reload_entries(self) -> None:
-        seen = {path: signature(path) for path in (self.path / "decisions").glob("*.jsonl")}
+        seen = {path: signature(path) for path in self._files("decisions")}
         known = self._entry_files
         if seen == {path: file[0] for path, file in known.items()}:
             return
+        self.bad_lines = {path: bad for path, bad in self.bad_lines.items() if path in seen}
         self._entry_files = {
             path: known[path]
             if path in known and known[path][0] == now
@@ -170,8 +203,19 @@ class AuditFolder:
                     entries.append(_ENTRY_DECODER.decode(line))
                 except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
                     bad.append(number)
-        self.bad_lines[path] = bad
+        self.bad_lines = {**self.bad_lines, path: bad}
         return entries
+
+
+def _unreadable(folder: Path, error: OSError) -> AuditError:
+    return AuditError(f"{error.filename or folder}: cannot be read: {error.strerror}.")
+
+
+def _encoded(entries: list[Entry]) -> bytes:
+    try:
+        return msgspec.json.Encoder().encode_lines(entries)
+    except UnicodeEncodeError:
+        raise AuditError("A name or tag is not valid UTF-8, so nothing was saved.") from None
 
 
 def _read_manifest(path: Path) -> Manifest:

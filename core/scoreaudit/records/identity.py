@@ -23,7 +23,8 @@ def copy_id(folder: Path) -> str:
 
 def writer_name(reviewer: str, folder: Path) -> str:
     name = re.sub(r"[^a-z0-9]+", "-", reviewer.lower()).strip("-")[:40]
-    return f"{name or xxhash.xxh3_64_hexdigest(reviewer.encode())[:8]}-{copy_id(folder)}"
+    name = name or xxhash.xxh3_64_hexdigest(reviewer.encode(errors="replace"))[:8]
+    return f"{name}-{copy_id(folder)}"
 
 
 def _login() -> str:

@@ -11,6 +11,8 @@ _POSITIONS = {
     **{label.lower(): n for n, label in enumerate(LATIN_LABELS)},
     **{label: n for n, label in enumerate(ARABIC_LABELS)},
     **dict.fromkeys("اإآ", 0),
+    # The same three as an alef and a combining mark, as macOS and some PDFs store them.
+    **{f"ا{mark}": 0 for mark in "\u0653\u0654\u0655"},
     "جـ": 2,
     "ه": 4,
     "ھ": 4,

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
 from typing import Any
@@ -13,11 +14,13 @@ import xxhash
 from scoreaudit.errors import AuditError
 from scoreaudit.limits import MAX_NESTING, MAX_OPTIONS
 from scoreaudit.records.attempt import Attempt
+from scoreaudit.records.typed_line import LAST_EPOCH_SECOND, typed_attempt
 
 FIELDS = frozenset(Attempt.__struct_fields__) - {"extra"}
 REPLY_FIELDS = frozenset({"body", "response", "error", "logprobs"})
 BOM = b"\xef\xbb\xbf"
-_LAST_EPOCH_SECOND = 1e11
+_IS_HASH = re.compile("[0-9a-f]{16}").fullmatch
+_TOO_DEEP = f"nested more than {MAX_NESTING} deep"
 
 
 class BadLine(AuditError):
@@ -30,11 +33,25 @@ def raw_id(raw: bytes) -> str:
 
 
 def parse_line(line: bytes) -> Attempt:
-    line = line.removeprefix(BOM).strip()
-    attempt = attempt_from_fields(_decode(line))
+    line = line.removeprefix(BOM).strip().removesuffix(b",").rstrip()
+    attempt = typed_attempt(line) or attempt_from_fields(_decode(line))
     if not attempt.attempt_id:
         attempt.attempt_id = raw_id(line)
+    elif not is_hash(attempt.attempt_id):
+        attempt.attempt_id = _bound_id(attempt)
     return attempt
+
+
+def is_hash(attempt_id: str) -> bool:
+    """Whether an id is one of ours, and so names one attempt for good."""
+    return _IS_HASH(attempt_id) is not None
+
+
+def _bound_id(a: Attempt) -> str:
+    """Any other id may be a counter, or outlive an edit of its reply, so it is tied to both."""
+    record = (a.run, a.model, a.suite, a.subject, a.id, a.condition, a.repeat)
+    reply = (a.status, a.body, a.response, a.error, a.logprobs)
+    return raw_id(orjson.dumps((a.attempt_id, *record, *reply)))
 
 
 def format_line(attempt: Attempt) -> bytes:
@@ -83,7 +100,7 @@ def attempt_from_fields(fields: Mapping[str, Any]) -> Attempt:
         elif value is not None:
             try:
                 known[name] = _CONVERTERS[name](value)
-            except (ValueError, TypeError, OverflowError, AttributeError):
+            except (ValueError, TypeError, OverflowError, AttributeError, RecursionError):
                 if name in _NEEDED_TO_SCORE and value != "":
                     raise BadLine(f'"{name}" is not {_NEEDED_TO_SCORE[name]}') from None
                 extra[name] = value
@@ -100,10 +117,10 @@ def parse_time(value: Any) -> float:
         seconds = _number(value)
     except ValueError:
         moment = datetime.fromisoformat(str(value).strip())
-        return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
-    if seconds > _LAST_EPOCH_SECOND:
-        seconds /= 1000
-    if not 0 <= seconds <= _LAST_EPOCH_SECOND:
+        seconds = (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+    else:
+        seconds /= 1000 if seconds > LAST_EPOCH_SECOND else 1
+    if not 0 <= seconds <= LAST_EPOCH_SECOND:
         raise ValueError(value)
     return seconds
 
@@ -116,23 +133,29 @@ def _decode(line: bytes) -> dict[str, Any]:
     if not isinstance(fields, dict):
         raise BadLine("not a JSON object")
     if line.count(b"{") + line.count(b"[") > MAX_NESTING and _too_deep(fields):
-        raise BadLine(f"nested more than {MAX_NESTING} deep")
+        raise BadLine(_TOO_DEEP)
     return fields
 
 
 def _decode_loosely(line: bytes) -> Any:
     """Python's own json writes NaN and lone surrogates, which strict parsers refuse."""
     try:
-        value = json.loads(line.decode(), strict=False)
-        text = json.dumps(value, ensure_ascii=False)
-        return json.loads(text.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
+        text = line.decode()
+        if text.endswith("}") and (inside := text[:-1].rstrip()).endswith(","):
+            text = inside[:-1] + "}"
+        return _loads(text)
     except RecursionError:
-        raise BadLine(f"nested more than {MAX_NESTING} deep") from None
+        raise BadLine(_TOO_DEEP) from None
     except ValueError as error:
         if line.startswith(b"{") and not line.endswith(b"}"):
             raise BadLine("half-written JSON") from None
         cause = "not UTF-8" if isinstance(error, UnicodeDecodeError) else "not valid JSON"
         raise BadLine(cause) from None
+
+
+def _loads(text: str) -> Any:
+    text = json.dumps(json.loads(text, strict=False), ensure_ascii=False)
+    return json.loads(text.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
 
 
 def _too_deep(value: Any) -> bool:
@@ -182,7 +205,9 @@ def _truth(value: Any) -> bool:
 def _structure(value: Any, kind: type) -> Any:
     """A list or mapping, also where a table cell holds it as JSON."""
     if isinstance(value, str):
-        value = json.loads(value)
+        value = _loads(value)
+        if _too_deep([value]):
+            raise ValueError(_TOO_DEEP)
     if not isinstance(value, kind):
         raise TypeError(value)
     return value

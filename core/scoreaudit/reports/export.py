@@ -1,5 +1,6 @@
 """Writes audited records as a table that opens again to the same scores."""
 
+import json
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -14,12 +15,11 @@ from scoreaudit.readers.tables.exported import DERIVED
 from scoreaudit.readers.tables.ids import RowIds
 from scoreaudit.readers.tables.table import Row
 from scoreaudit.records.attempt import Attempt
-from scoreaudit.records.disk import replacing
+from scoreaudit.records.disk import as_text, replacing
+from scoreaudit.records.exports import PROVENANCE
 from scoreaudit.records.lines import REPLY_FIELDS, attempt_fields
 from scoreaudit.redaction import redact_text
 from scoreaudit.reports.sheets import MOST_WORKBOOK_ROWS, WRITERS
-
-PROVENANCE = "exported_from"
 
 
 def export(audit: Audit, rows: Where, out: Path) -> int:
@@ -64,7 +64,7 @@ def _rows(audit: Audit, rows: Where, count: int) -> Iterator[Row]:
         if ids:
             row["id"] = ids.assign((record.suite, record.subject, record.repeat), record.id)
         if number == 0:
-            row[PROVENANCE] = redact_text(msgspec.json.encode(made).decode())
+            row[PROVENANCE] = redact_text(as_text(json.dumps(made, ensure_ascii=False)))
         yield row
 
 
@@ -73,7 +73,7 @@ def _row(audit: Audit, record: Record) -> Row:
     attempt = msgspec.structs.replace(
         record.attempt,
         suite=record.suite,
-        subject=record.subject,
+        subject=as_text(record.subject),
         run=audit.name,
         parent="",
         excluded=record.excluded,

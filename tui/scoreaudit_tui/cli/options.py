@@ -1,14 +1,16 @@
 """The flags that every command which reads a run shares."""
 
-import atexit
 import functools
-import shutil
+import os
+import signal
 import sys
-import tempfile
+import threading
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from weakref import WeakKeyDictionary
 
 import click
 
@@ -21,6 +23,8 @@ if TYPE_CHECKING:
     from scoreaudit.readers.log import ReadOptions
 
 STDIN = "-"
+# Runs that were opened together share some warnings.
+_WARNED: "WeakKeyDictionary[Workspace, set[str]]" = WeakKeyDictionary()
 
 path_argument = click.argument("path", type=click.Path(allow_dash=True))
 where_option = click.option(
@@ -77,7 +81,7 @@ class Opening:
     def workspace(self, *paths: str, wait: bool = True) -> "Workspace":
         from scoreaudit.opening import open_workspace
 
-        files = [_saved_stdin() if path == STDIN else path for path in paths]
+        files = [_saved(path) if _is_piped(path) else path for path in paths]
         return open_workspace(files, self.read_options, audit_dir=self.audit_dir, wait=wait)
 
     def audit(
@@ -92,7 +96,7 @@ class Opening:
         from scoreaudit.audit import Audit
         from scoreaudit.opening import pick_run
 
-        if writes and path == STDIN and not self.audit_dir:
+        if writes and isinstance(path, str) and _is_piped(path) and not self.audit_dir:
             raise AuditError(
                 "A piped log has no folder beside it to keep work in: give --audit-dir."
             )
@@ -101,8 +105,11 @@ class Opening:
         audit = Audit(
             workspace, name, self.condition, first_attempt=first_attempt, reviewer=reviewer
         )
+        said = _WARNED.setdefault(workspace, set())
         for warning in audit.warnings:
-            warn(f"warning: {warning}")
+            if warning not in said:
+                said.add(warning)
+                warn(f"warning: {warning}")
         return audit
 
 
@@ -127,14 +134,32 @@ def parse_columns(pairs: Sequence[str]) -> dict[str, str]:
     return {role.strip().lower(): name for role, _, name in (p.partition("=") for p in pairs)}
 
 
-def _saved_stdin() -> Path:
+def _is_piped(path: str) -> bool:
+    """Standard input, or a pipe such as the shell's `<(...)`, which can be read only once."""
+    return path == STDIN or (os.path.exists(path) and Path(path).is_fifo())
+
+
+def _saved(pipe: str) -> Path:
+    from scoreaudit.index.cache import scratch_folder
     from scoreaudit.limits import MAX_UNPACKED_BYTES
 
-    folder = Path(tempfile.mkdtemp(prefix="scoreaudit-"))
-    atexit.register(shutil.rmtree, folder, ignore_errors=True)
-    with (folder / "stdin").open("wb") as file:
-        while data := sys.stdin.buffer.read(2**20):
+    _clean_up_when_ended()
+    copy = scratch_folder() / ("stdin" if pipe == STDIN else Path(pipe).name)
+    with (
+        nullcontext(sys.stdin.buffer) if pipe == STDIN else open(pipe, "rb") as stream,
+        copy.open("wb") as file,
+    ):
+        while data := stream.read(2**20):
             if file.tell() > MAX_UNPACKED_BYTES:
-                raise AuditError(f"stdin: is over the limit of {MAX_UNPACKED_BYTES >> 30} GiB.")
+                raise AuditError(f"{copy.name}: is over {MAX_UNPACKED_BYTES >> 30} GiB.")
             file.write(data)
-    return folder / "stdin"
+    return copy
+
+
+def _clean_up_when_ended() -> None:
+    """By default these signals end Python without the exit handler that removes the copy."""
+    if threading.current_thread() is threading.main_thread():
+        for name in ("SIGTERM", "SIGHUP"):
+            number = getattr(signal, name, None)
+            if number and signal.getsignal(number) == signal.SIG_DFL:
+                signal.signal(number, lambda received, _: sys.exit(128 + received))

@@ -1,6 +1,7 @@
 """Printing. Results go to stdout and everything else to stderr; text from a record stays text."""
 
 import json
+import os
 import re
 import sys
 import unicodedata
@@ -20,7 +21,23 @@ def say(text: str = "") -> None:
 
 
 def warn(text: str) -> None:
-    click.echo(printable(text), err=True)
+    click.echo(printable(_without_keys(text)), err=True)
+
+
+def report_crash(error: BaseException) -> None:
+    """A traceback's messages can quote anything, a request's headers and a record included."""
+    import traceback
+
+    text = _without_keys("".join(traceback.format_exception(error)))
+    click.echo(printable(text.rstrip(), newlines=True), err=True)
+    warn("scoreaudit: this is a fault in scoreaudit. Saved decisions and replies are safe.")
+
+
+def _without_keys(text: str) -> str:
+    from scoreaudit.redaction import redact_text
+
+    names = (name for name in os.environ if name.upper().endswith(("KEY", "TOKEN", "SECRET")))
+    return redact_text(text, [os.environ[name] for name in names])
 
 
 def print_json(value: Any, *, indent: int | None = 2) -> None:
