@@ -1,0 +1,232 @@
+"""The app: it holds the user's preferences and moves between screens."""
+
+import asyncio
+import os
+import signal
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack, suppress
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
+
+from textual import events
+from textual.app import SystemCommand
+from textual.binding import BindingType
+from textual.screen import ModalScreen, Screen
+from textual.widgets import Input
+
+from scoreaudit.audit import Audit
+from scoreaudit.errors import AuditError
+from scoreaudit.index.workspace import Workspace
+from scoreaudit.opening import pick_run
+from scoreaudit_tui import look
+from scoreaudit_tui.cli.options import Opening
+from scoreaudit_tui.keys import applicable, key
+from scoreaudit_tui.screens.audit import AuditScreen
+from scoreaudit_tui.state.preferences import Preferences
+from scoreaudit_tui.text.host import ArabicApp
+from scoreaudit_tui.text.layout import inline
+
+if TYPE_CHECKING:
+    from scoreaudit.calls.connection import Connection
+    from scoreaudit.readers.tables.ambiguity import AmbiguousTable
+
+_ERROR_SECONDS = 8
+_TYPING_SECONDS = 0.5
+
+
+class ScoreauditApp(ArabicApp[None], inherit_bindings=False):
+    TITLE = "scoreaudit"
+    HELP = "The app"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        key("question_mark,f1", "help", "help", "This help", shown=True),
+        key("ctrl+p,colon", "command_palette", help="Find a command by name"),
+        key("T", "switch_theme", help="Light or dark theme"),
+        key("A", "arabic", help="Arabic display: mode and diacritics"),
+        key("q", "quit", "quit", "Quit; everything is saved already", shown=True),
+        key("ctrl+c,ctrl+q", "quit_now"),
+        key("ctrl+z", "suspend_process"),
+    ]
+
+    def __init__(
+        self,
+        first: "Workspace | AmbiguousTable | None" = None,
+        opening: Opening | None = None,
+        *,
+        where: str = "",
+        reviewer: str | None = None,
+        connection: "Connection | None" = None,
+        model: str | None = None,
+        bidi: Literal["auto", "visual", "logical"] = "auto",
+    ) -> None:
+        """Raises `AuditError` before anything is drawn if the run cannot be shown."""
+        super().__init__(bidi)
+        self.preferences = Preferences.load()
+        self.opening, self._reviewer, self._where = opening or Opening(), reviewer, where
+        # Where the last re-run went, for the next.
+        self.connection, self.model = connection, model
+        self.resources = ExitStack()
+        self.animation_level = "none"
+        for theme in look.THEMES:
+            self.register_theme(theme)
+        self.theme = look.LIGHT if self.preferences.light else look.DARK
+        self._first = self._audit_of(first) or first if isinstance(first, Workspace) else first
+        if isinstance(self._first, Audit):
+            self._first.selection(where)
+
+    def on_mount(self) -> None:
+        first = self._first
+        if isinstance(first, Audit):
+            self.show_audit(first)
+        elif isinstance(first, Workspace):
+            self.show_runs(first)
+        else:
+            self.show_start(first)
+        if not self.is_headless:
+            self._quit_on_hangup()
+
+    def on_unmount(self) -> None:
+        self.resources.close()
+
+    async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.Key) and not event.is_forwarded:
+            await self._catch_up()
+        await super().on_event(event)
+
+    # Screens.
+
+    def show_audit(self, audit: Audit) -> None:
+        paths = audit.workspace.paths
+        if len(paths) == 1 and not _is_temporary(paths[0]):
+            self.preferences.remember(self.preferences.recent, str(paths[0].resolve()))
+        where, self._where = self._where, ""
+        self._change_to(AuditScreen(audit, self, where))
+
+    def show_made(self, make: Callable[[], Audit]) -> None:
+        try:
+            self.show_audit(make())
+        except AuditError as error:
+            self.refuse(str(error))
+
+    def show_workspace(self, workspace: Workspace) -> None:
+        if audit := self._audit_of(workspace):
+            self.show_audit(audit)
+        else:
+            self.show_runs(workspace)
+
+    def show_runs(self, workspace: Workspace) -> None:
+        from scoreaudit_tui.screens.runs import RunsScreen
+
+        self._change_to(RunsScreen(self, workspace, self._reviewer))
+
+    def show_start(self, question: "AmbiguousTable | None" = None) -> None:
+        from scoreaudit_tui.screens.start import StartScreen
+
+        self._change_to(StartScreen(self, question))
+
+    def refuse(self, cause: str) -> None:
+        self.clear_notifications()
+        text = inline(cause, self.text_display)
+        self.notify(text, severity="warning", timeout=_ERROR_SECONDS, markup=False)
+
+    # Keys.
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action in ("help", "command_palette", "switch_theme", "arabic", "quit"):
+            return not isinstance(self.screen, ModalScreen)
+        return True
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
+        for node, binding in applicable(screen):
+            if binding.tooltip and binding.action != "command_palette":
+                run = partial(self.run_action, binding.action, node)
+                yield SystemCommand(binding.tooltip, f"Key: {binding.key_display}", run)
+
+    def action_help(self) -> None:
+        from scoreaudit_tui.screens.help import help_dialog
+
+        focused = self.focused or self.screen
+        shown = [
+            node
+            for node in self.screen.walk_children()
+            if all(n.display for n in node.ancestors_with_self)
+        ]
+        # What is special to this place first, and moving about last.
+        nearby = [*focused.ancestors, *shown]
+        self.push_screen(help_dialog(nearby))
+
+    def action_switch_theme(self) -> None:
+        self.preferences.light = not self.preferences.light
+        self.preferences.save()
+        self.theme = look.LIGHT if self.preferences.light else look.DARK
+
+    def action_arabic(self) -> None:
+        from scoreaudit_tui.screens.arabic import ArabicDialog
+
+        self.push_screen(ArabicDialog(self))
+
+    async def action_quit(self) -> None:
+        from scoreaudit_tui.screens.dialogs import Choice, Picker
+
+        if isinstance(self.screen, AuditScreen) and self.screen.session.sending:
+            stay, leave = (
+                Choice("n", "Keep sending", lambda: None),
+                Choice("q", "Stop and quit", self.exit),
+            )
+            self.push_screen(
+                Picker("A re-run is under way. Replies so far are saved.", [stay, leave])
+            )
+        else:
+            self.exit()
+
+    def action_quit_now(self) -> None:
+        self.exit()
+
+    def _audit_of(self, workspace: Workspace) -> Audit | None:
+        if self.opening.run is None and len(workspace.snapshot.runs) > 1:
+            return None
+        if self.opening.condition not in (None, "main"):
+            workspace.update()
+        name = pick_run(workspace, self.opening.run)
+        return Audit(workspace, name, self.opening.condition, reviewer=self._reviewer)
+
+    def _change_to(self, screen: Screen[None]) -> None:
+        while len(self.screen_stack) > 1:
+            self.pop_screen()
+        self.push_screen(screen)
+
+    async def _catch_up(self) -> None:
+        """Let a new dialog open, and an input take its letters, before the next key is read."""
+        waiting: Sequence[Any] = (
+            [self.screen] if not self.screen.is_mounted or self.focused is None else []
+        )
+        for node in (*waiting, self.focused):
+            if node is self.screen or isinstance(node, Input):
+                caught_up = asyncio.Event()
+                if node.call_later(caught_up.set):
+                    with suppress(TimeoutError):
+                        await asyncio.wait_for(caught_up.wait(), _TYPING_SECONDS)
+
+    def _quit_on_hangup(self) -> None:
+        """Leave by the usual way, which restores the terminal and stops any sending."""
+        if os.name == "posix":
+            for number in (signal.SIGTERM, signal.SIGHUP):
+                asyncio.get_running_loop().add_signal_handler(number, self.exit)
+
+    def _fatal_error(self) -> None:
+        # Textual's own traceback prints local variables, which may hold a key.
+        import traceback
+
+        from rich.text import Text
+
+        from scoreaudit.redaction import redact_text
+        from scoreaudit_tui.text.safe import printable
+
+        report = redact_text(traceback.format_exc()) + "Every decision and reply was saved."
+        self._exit_renderables.append(Text(printable(report, newlines=True)))
+        self._close_messages_no_wait()
+
+
+def _is_temporary(path: Path) -> bool:
+    """The demo's run and a piped log are gone once the app ends."""
+    return path.parent.name.startswith("scoreaudit-")

@@ -1,0 +1,280 @@
+"""From a key to a decision: asks for what is missing, writes it, and says what changed."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from textual.widget import Widget
+
+from scoreaudit.errors import AuditError
+from scoreaudit.index.describe import counted
+from scoreaudit.index.layout import UNKNOWN, Flag
+from scoreaudit.index.record import Record
+from scoreaudit.index.table import Table
+from scoreaudit.records.labels import LATIN_LABELS, letter
+from scoreaudit.records.outcome import Outcome
+from scoreaudit.review.changes import Change, NoteNeeded
+from scoreaudit_tui import look
+from scoreaudit_tui.pages.page import Host
+from scoreaudit_tui.screens.dialogs import Ask, Choice, Picker
+from scoreaudit_tui.state.background import Job
+from scoreaudit_tui.state.record_cache import RecordCache
+from scoreaudit_tui.state.review_queue import ReviewQueue
+from scoreaudit_tui.widgets.lines import Line
+
+if TYPE_CHECKING:
+    from scoreaudit.review.similar import Proposal
+
+# Above this, similar responses are looked for only when asked.
+_SEARCHED_UNASKED = 20_000
+_MEANINGS = {
+    Outcome.ANSWERED: "picks one option",
+    Outcome.INVALID: "complete, but picks none or several",
+    Outcome.TRUNCATED: "the budget ran out before an answer",
+    Outcome.EMPTY: "no text, cause unknown",
+    Outcome.MODERATED_EXPOSED: "blocked, but the output can be read",
+    Outcome.MODERATED: "blocked, nothing to read",
+    Outcome.SERVING_FAILURE: "an error page, rate limit or timeout",
+    Outcome.REQUEST_ERROR: "a bad key, model or parameter",
+}
+
+
+@dataclass(frozen=True)
+class Target:
+    """What was on screen when the key was pressed. Replies that land later do not change it."""
+
+    table: Table
+    record: Record
+    rows: Sequence[int]
+
+    @property
+    def name(self) -> str:
+        if len(self.rows) > 1 or self.rows[0] != self.record.row:
+            return counted(len(self.rows), "marked record")
+        return f"{self.record.subject} {self.record.id}".strip()
+
+
+class Ruling:
+    def __init__(self, owner: Widget, host: Host, records: RecordCache) -> None:
+        self._owner, self._host, self._session, self._records = owner, host, host.session, records
+        self.queue = ReviewQueue(host.session)
+        self._last: tuple[Target, Change] | None = None
+        self._said: list[look.Span] = []
+
+    def standing(self) -> Line:
+        if not self.queue.active:
+            return []
+        keys = [("1-9", "key"), (" answer  ", ""), ("c", "key"), (" confirm  ", ""), ("x", "key")]
+        keys += [(" no option  ", ""), ("n", "key"), (" skip", "")]
+        return [*self.queue.status(), ("  ", ""), *(self._said or keys)]
+
+    def answer(self, shown: int) -> None:
+        if not (target := self._target()):
+            return
+        order = target.record.attempt.option_order or ()
+        if not _is_free_form(target):
+            self._decide(
+                target, Change(answer=letter(order[shown] if shown < len(order) else shown))
+            )
+        elif shown < 2:
+            self._decide(target, Change(correct=shown == 0))
+        else:
+            self._host.refuse("This item has no options: 1 rules it correct, 2 not correct.")
+
+    def confirm(self) -> None:
+        if target := self._target(marked=True):
+            self._decide(target, Change(confirm=True))
+
+    def no_option(self) -> None:
+        if target := self._target(marked=True):
+            exposed = target.record.classification.outcome is Outcome.MODERATED_EXPOSED
+            if exposed:
+                self._host.refuse(
+                    "This output was blocked and exposed. Use o to give it another outcome."
+                )
+            else:
+                self._decide(target, Change(outcome=Outcome.INVALID))
+
+    def pick_answer(self, outcome: Outcome | None = None) -> None:
+        if not (target := self._target()):
+            return
+        if _is_free_form(target):
+            verdicts = (("1", "correct", True), ("2", "not correct", False))
+            choices = [
+                self._choice(k, text, target, Change(correct=v, outcome=outcome))
+                for k, text, v in verdicts
+            ]
+        else:
+            choices = self._options(target, lambda label: Change(answer=label, outcome=outcome))
+        self._pick(f"What did the response to {target.name} choose?", choices)
+
+    def pick_outcome(self) -> None:
+        if not (target := self._target(marked=True)):
+            return
+        row = target.record.row
+        choices = [
+            self._choice(
+                str(n), f"{look.SIGNS[o][0]} {o.label}", target, Change(outcome=o), meaning
+            )
+            for n, (o, meaning) in enumerate(_MEANINGS.items(), 1)
+        ]
+        if list(target.rows) == [row] and target.table.answer[row] == UNKNOWN:
+            choices[0] = choices[0]._replace(pick=partial(self.pick_answer, Outcome.ANSWERED))
+        self._pick(f"The outcome of {target.name}", choices, target.table.outcome.item(row))
+
+    def pick_erratum(self) -> None:
+        if self._session.blind:
+            self._host.refuse("The gold is hidden. Press b to leave blind mode.")
+        elif target := self._target():
+            excluded = target.table.excluded.item(target.record.row)
+            text = (
+                "Put the item back in the scores"
+                if excluded
+                else "Exclude the item from every score"
+            )
+            golds = (
+                []
+                if _is_free_form(target)
+                else self._options(target, lambda label: Change(gold=label))
+            )
+            self._pick(
+                f"The right gold for {target.name}",
+                [*golds, self._choice("x", text, target, Change(exclude=not excluded))],
+                max(target.table.gold.item(target.record.row), 0),
+            )
+
+    def ask_note(self) -> None:
+        if target := self._target(marked=True):
+            self._ask(
+                f"A note on {target.name}",
+                "is:noted finds it again.",
+                lambda note: self._decide(target, Change(note=note)),
+            )
+
+    def ask_tag(self) -> None:
+        def tagged(target: Target, name: str) -> None:
+            self._decide(target, Change(untag=name[1:]) if name[0] == "-" else Change(tag=name))
+
+        if target := self._target(marked=True):
+            hint = "tag:NAME finds it again, and -NAME removes a tag."
+            self._ask(f"Tag {target.name}", hint, partial(tagged, target))
+
+    def ask_spot_check(self) -> None:
+        def start(size: str) -> None:
+            self._host.start_review(f"sample:{size}")
+
+        hint = "How many? Confirm or correct each, to learn how often answers are misread."
+        self._owner.app.push_screen(Ask("Spot check", hint, start, value="50"))
+
+    def offer_similar(self) -> None:
+        from scoreaudit_tui.screens.bulk import SimilarDialog
+
+        if self._last is None:
+            self._host.refuse("Rule on a record first. S then offers the responses like it.")
+            return
+        table = self._session.audit.table
+
+        def apply(proposals: "list[Proposal]") -> None:
+            self._write(table, [([p.row], p.change) for p in proposals])
+
+        def found(proposals: "list[Proposal]") -> None:
+            self._tell([] if proposals else [("No unreviewed response is like that one.", "")])
+            if proposals:
+                self._owner.app.push_screen(SimilarDialog(proposals, self._records, apply))
+
+        self._tell([("Looking for similar responses…", "muted")])
+        self._find_similar(found)
+
+    def _target(self, *, marked: bool = False) -> Target | None:
+        listing = self._session.listing
+        record = None if listing.row is None else self._records.get(listing.row)
+        if record is None:
+            return None
+        rows = sorted(listing.marks) if marked and listing.marks else [record.row]
+        return Target(self._session.audit.table, record, rows)
+
+    def _options(self, target: Target, change: Callable[[str], Change]) -> list[Choice]:
+        from scoreaudit.classify.question import question_of
+
+        attempt = target.record.attempt
+        texts = attempt.choices or question_of(attempt).options or [""] * 10
+        return [
+            self._choice(
+                str((n + 1) % 10) if n < 10 else "", f"{label}. {text}", target, change(label)
+            )
+            for n, (label, text) in enumerate(zip(LATIN_LABELS, texts, strict=False))
+        ]
+
+    def _choice(
+        self, key: str, label: str, target: Target, change: Change, remark: str = ""
+    ) -> Choice:
+        return Choice(key, label, partial(self._decide, target, change), remark)
+
+    def _pick(self, heading: str, choices: Sequence[Choice], cursor: int = 0) -> None:
+        self._owner.app.push_screen(Picker(heading, choices, cursor))
+
+    def _ask(self, heading: str, hint: str, answered: Callable[[str], object]) -> None:
+        self._owner.app.push_screen(Ask(heading, hint, answered))
+
+    def _decide(self, target: Target, change: Change) -> None:
+        change = replace(change, blind=self._session.blind)
+        try:
+            written = self._write(target.table, [(target.rows, change)])
+        except NoteNeeded:
+            hint = "This takes it out of a denominator, so readers of the score need a reason."
+            self._ask("Why?", hint, lambda note: self._decide(target, replace(change, note=note)))
+            return
+        if not (written and change.decides):
+            return
+        if len(target.rows) == 1:
+            self._last = target, change
+            if len(target.table) <= _SEARCHED_UNASKED:
+                self._find_similar(self._mention_similar)
+        if self.queue.active:
+            self.queue.next()
+
+    def _write(self, table: Table, changes: Iterable[tuple[Iterable[int], Change]]) -> bool:
+        session = self._session
+        try:
+            action = session.audit.reviewer.decide(table, changes)
+        except NoteNeeded:
+            raise
+        except AuditError as error:
+            self._host.refuse(str(error))
+            return False
+        session.background.cancel("similar")
+        session.mark_baseline()
+        session.rescore()
+        self._tell([(f"✓ {action.summary}", "good")])
+        if action.skipped:
+            self._host.refuse(f"Left {action.skipped:,} alone. {action.skipped_because}")
+        return True
+
+    def _find_similar(self, found: "Callable[[list[Proposal]], object]") -> None:
+        assert self._last
+        (target, change), audit = self._last, self._session.audit
+
+        def work(job: Job) -> "list[Proposal]":
+            from scoreaudit.review.similar import propose, similar_rows
+
+            self._session.listing.check_rows_hold(target.table)
+            rows = similar_rows(audit.table, target.rows[0], audit.select(), job.stop.is_set)
+            return propose(audit.table, target.rows[0], change, rows)
+
+        self._session.background.run(
+            "similar", work, found, delay=0.15, on_error=lambda _: found([])
+        )
+
+    def _mention_similar(self, proposals: "list[Proposal]") -> None:
+        if proposals:
+            offer = [("S", "key"), (f" does the same to {len(proposals):,} similar  ", "")]
+            self._tell([*offer, *self._said])
+
+    def _tell(self, spans: list[look.Span]) -> None:
+        self._said = spans
+        self._session.say(*([] if self.queue.active else spans))
+
+
+def _is_free_form(target: Target) -> bool:
+    return bool(target.table.flags[target.record.row] & Flag.FREE_FORM)

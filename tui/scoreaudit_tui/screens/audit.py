@@ -1,0 +1,269 @@
+"""The screen of one run: its scores above, a tab below, and the keys that work on every tab."""
+
+from collections.abc import Sequence
+from functools import partial
+from importlib import import_module
+from typing import TYPE_CHECKING, ClassVar, cast
+
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.screen import Screen
+from textual.widgets import Input
+
+from scoreaudit.audit import Audit
+from scoreaudit.errors import AuditError
+from scoreaudit.index.cache import Array
+from scoreaudit_tui import look
+from scoreaudit_tui.keys import KeyBar, key
+from scoreaudit_tui.pages.page import Page
+from scoreaudit_tui.pages.records import RecordsPage
+from scoreaudit_tui.screens import errands
+from scoreaudit_tui.state.background import Background
+from scoreaudit_tui.state.session import Change, Session, reveals_correctness
+from scoreaudit_tui.widgets.lines import Line, Lines, Piece, spread
+from scoreaudit_tui.widgets.notice import Notice, top_finding
+from scoreaudit_tui.widgets.score_header import ScoreHeader
+
+if TYPE_CHECKING:
+    from scoreaudit_tui.app import ScoreauditApp
+    from scoreaudit_tui.pages.compare import ComparePage
+
+# A tab is `pages/<name>.py` with a class `<Name>Page`, imported when it is first opened.
+TABS = ("Records", "Findings", "Subjects", "Timeline", "Budget", "Compare", "History")
+
+
+class AuditScreen(Screen[None]):
+    HELP = "On every tab"
+    AUTO_FOCUS = "RecordList"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        key("slash", "filter", "filter", "Filter the records", shown=True),
+        key("R", "rerun", "re-run", "Re-run the marked or listed records that failed", shown=True),
+        key("u", "undo", "undo", "Undo your last action", shown=True),
+        key("U,ctrl+r", "redo", help="Redo"),
+        key("exclamation_mark", "notice", help="Open what the notice line speaks of"),
+        key(
+            "l,right_square_bracket",
+            "next_tab(1)",
+            "next tab",
+            "Next tab (F2 to F8 go to one)",
+            shown=True,
+        ),
+        key("h,left_square_bracket", "next_tab(-1)", help="Previous tab"),
+        *(key(f"f{number}", f"tab('{name}')") for number, name in enumerate(TABS, 2)),
+        key(
+            "v",
+            "view",
+            "view",
+            "Switch the view that filters and subjects are scored by",
+            shown=True,
+        ),
+        key("b", "blind", help="Blind mode: hide gold, correctness and scores"),
+        key("X", "experiment", help="Experiment: send records again under another condition"),
+        key("W", "report", help="Write the report"),
+        key("E", "export", help="Export the listed records"),
+        key("O", "switch", help="Open another condition, run or file"),
+        key("escape", "back", help="Back: cancel sending, leave a pane, clear the filter"),
+    ]
+
+    def __init__(self, audit: Audit, shell: "ScoreauditApp", where: str = "") -> None:
+        super().__init__()
+        self.shell = shell
+        self.session = Session(audit, shell.preferences, Background(self, self.refuse))
+        self._first_filter = where
+        self.header = ScoreHeader(self.session, self.open_records)
+        self.notice = Notice(self.session, lambda: self.page.standing())
+        self.records = RecordsPage(self)
+        self._tabs = Lines(self._tab_line)
+        self._pages: dict[str, Page] = {TABS[0]: self.records}
+        self._tab = TABS[0]
+        # The tab whose row opened the present filter, to which Esc goes back.
+        self._came_from: str | None = None
+
+    def compose(self) -> ComposeResult:
+        yield from (self.header, self.notice, self._tabs, self.records, KeyBar())
+
+    def on_mount(self) -> None:
+        self.session.listeners.append(self._changed)
+        if self._first_filter:
+            self.open_records(self._first_filter)
+        self._changed("figures")
+        self.call_after_refresh(self.session.follow)
+
+    def on_unmount(self) -> None:
+        self.session.stop_sending.set()
+        self.session.background.cancel(*self.session.background.running)
+
+    @property
+    def page(self) -> Page:
+        return self._pages[self._tab]
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return not isinstance(self.focused, Input)
+
+    # What tabs ask for.
+
+    def refuse(self, cause: str) -> None:
+        self.shell.refuse(cause)
+
+    def open_records(self, where: str) -> None:
+        try:
+            self.session.set_filter(where)
+        except AuditError as error:
+            self.refuse(str(error))
+            return
+        came_from = self._tab
+        self._show(TABS[0])
+        self._came_from = came_from if came_from != TABS[0] else None
+
+    def open_rows(self, rows: Array) -> None:
+        self.session.listing.marks = set(rows.tolist())
+        self.open_records("is:marked")
+
+    def open_comparison(self, condition: str) -> None:
+        async def show() -> None:
+            await self.action_tab("Compare")
+            if self._tab == "Compare":
+                cast("ComparePage", self.page).compare_with(condition)
+
+        self.call_later(show)
+
+    def start_review(self, where: str) -> None:
+        self.open_records(where)
+        if self.session.listing.where == where:
+            self.records.desk.action_next()
+
+    # Keys.
+
+    async def action_tab(self, name: str) -> None:
+        if name not in self._pages:
+            page = getattr(import_module(f"scoreaudit_tui.pages.{name.lower()}"), f"{name}Page")(
+                self
+            )
+            page.display = False
+            await self.mount(page)
+            self._pages[name] = page
+        if self.session.blind and self._pages[name].shows_scores:
+            self.refuse(f"{name} shows scores. Press b to leave blind mode.")
+        else:
+            self._show(name)
+
+    async def action_next_tab(self, step: int) -> None:
+        tabs = (TABS[0], TABS[-1]) if self.session.blind else TABS
+        await self.action_tab(tabs[(tabs.index(self._tab) + step) % len(tabs)])
+
+    def action_filter(self) -> None:
+        self._show(TABS[0])
+        self.records.filter.edit()
+        self.session.say()
+
+    def action_back(self) -> None:
+        if self.session.sending:
+            self.session.stop_sending.set()
+            return
+        self.session.background.cancel("clusters", "similar")
+        self.app.clear_notifications()
+        came_from = self._came_from
+        if not self.page.back():
+            self._show(TABS[0])
+        elif came_from and self._tab == TABS[0] and not self.session.listing.where:
+            self._show(came_from)
+
+    def action_notice(self) -> None:
+        warnings = self.session.facts.warnings
+        if warnings and warnings != self.notice.warnings_read:
+            self.notice.warnings_read = warnings
+            errands.show_warnings(self)
+            self.session.say()
+        elif finding := top_finding(self.session):
+            self.open_records(finding.where)
+
+    def action_undo(self) -> None:
+        self._step_history(self.session.audit.reviewer.undo, "Undid")
+
+    def action_redo(self) -> None:
+        self._step_history(self.session.audit.reviewer.redo, "Redid")
+
+    def action_view(self) -> None:
+        views = list(look.SHORT_VIEW_NAMES)
+        self.session.view = views[(views.index(self.session.view) + 1) % len(views)]
+        self.session.announce("figures")
+
+    def action_blind(self) -> None:
+        session, listing = self.session, self.session.listing
+        session.preferences.blind = not session.blind
+        session.preferences.save()
+        if session.blind:
+            if reveals_correctness(listing.where):
+                session.set_filter("", keep_row=True)
+            if listing.sort == "gold":
+                listing.set_sort(None)
+            if self.page.shows_scores:
+                self._show(TABS[0])
+        self._came_from = None
+        session.say()
+        session.announce("figures")
+
+    def action_rerun(self, conditions: str = "", raise_budget: bool = False) -> None:
+        errands.rerun(self, conditions, raise_budget)
+
+    def action_experiment(self) -> None:
+        errands.pick_experiment(self)
+
+    def action_report(self) -> None:
+        errands.ask_report(self)
+
+    def action_export(self) -> None:
+        errands.ask_export(self)
+
+    def action_switch(self) -> None:
+        errands.pick_audit(self)
+
+    def _step_history(self, step: "errands.HistoryStep", verb: str) -> None:
+        session = self.session
+        session.sync()
+        try:
+            action = step(session.audit.run.sources, anyone_here=False)
+        except AuditError as error:
+            session.say((str(error), "warning"))
+            return
+        session.background.cancel("similar")
+        attempts = {
+            n: [entry.attempt for entry in entries[:1]] for n, entries in action.entries.items()
+        }
+        for row in session.audit.table.rows_of_attempts(attempts)[:1].tolist():
+            session.listing.go_to(row)
+        session.mark_baseline()
+        session.rescore()
+        hidden = session.blind and action.first.kind == "erratum"
+        session.say((f"✓ {verb} {'an erratum' if hidden else action.summary}", "good"))
+
+    def _show(self, name: str) -> None:
+        self._came_from = None
+        if name != self._tab:
+            self.page.display = False
+            self._tab = name
+            self.page.display = True
+            self.page.update("figures")
+            self._changed("status")
+            self._tabs.refresh()
+        self.set_focus(self.page.main)
+
+    def _changed(self, change: Change) -> None:
+        if change == "figures":
+            self.header.update()
+        if change in ("figures", "findings"):
+            self._tabs.refresh()
+        self.page.update(change)
+        self.notice.refresh()
+
+    def _tab_line(self, width: int) -> Sequence[Line]:
+        open_findings = sum(finding.state == "open" for finding in self.session.findings or ())
+        pieces: list[Piece] = []
+        for name in TABS:
+            count = f" {open_findings}" if name == "Findings" and open_findings else ""
+            show = partial(self.call_later, self.action_tab, name)
+            pieces += [
+                ("─", "rule"),
+                (f" {name}{count} ", "tab" if name == self._tab else "muted", show),
+            ]
+        return [spread(pieces, [], width, ("─", "rule"))]

@@ -1,0 +1,145 @@
+"""The audit screen's errands that go through a dialog. Each imports its part when it is run."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from scoreaudit.index.describe import counted
+from scoreaudit.review.history import Action
+from scoreaudit_tui.screens.dialogs import Ask, Choice, Picker, Reading
+from scoreaudit_tui.text.flow import Block
+
+if TYPE_CHECKING:
+    from scoreaudit.calls.rerun import Plan, RerunOptions, Summary
+    from scoreaudit_tui.screens.audit import AuditScreen
+
+HistoryStep = Callable[..., Action]
+
+_EXPERIMENTS = {
+    "The default template": "default:template=default",
+    "The fixed-four template": "fixed-four:template=fixed-four",
+    "Reasoning on": "reasoning:reasoning=adaptive",
+    "A larger budget": "budget:max_tokens=4096",
+    "Another model": "other:model=",
+    "Normalised Arabic spelling": "normalised:normalise=all",
+    "Shuffled options": "shuffled:shuffle",
+    "An unchanged replay": "replay",
+}
+
+
+def rerun(screen: "AuditScreen", conditions: str, raise_budget: bool) -> None:
+    from scoreaudit.calls.rerun import RerunOptions
+    from scoreaudit_tui.screens.rerun import RerunDialog
+    from scoreaudit_tui.state.sending import send
+
+    session, listing, shell = screen.session, screen.session.listing, screen.shell
+    if session.sending:
+        screen.refuse("A re-run is under way. Esc cancels it.")
+        return
+    rows = np.array(sorted(listing.marks)) if listing.marks else np.sort(listing.rows)
+    scope = counted(len(rows), "marked record" if listing.marks else "record")
+    where = f"{listing.where} is:marked".strip() if listing.marks else listing.where
+    if listing.where and not listing.marks:
+        scope += f": {listing.where}"
+
+    def start(plan: "Plan", options: "RerunOptions") -> None:
+        shell.connection, shell.model = options.connection, options.model
+
+        def ended(summary: "Summary") -> None:
+            if options.arms and summary.finished:
+                screen.open_comparison(options.arms[0].name)
+
+        send(session, plan, ended, screen.refuse)
+
+    asked = RerunOptions(model=shell.model, where=where, raise_budget=raise_budget)
+    if shell.connection:
+        asked = replace(asked, connection=shell.connection)
+    shell.push_screen(RerunDialog(session, rows, asked, start, scope=scope, conditions=conditions))
+
+
+def pick_experiment(screen: "AuditScreen") -> None:
+    choices = [
+        Choice(str(number), name, partial(screen.action_rerun, arm), arm)
+        for number, (name, arm) in enumerate(_EXPERIMENTS.items(), 1)
+    ]
+    screen.shell.push_screen(
+        Picker("Send the listed records again, beside a replay, with", choices)
+    )
+
+
+def ask_report(screen: "AuditScreen") -> None:
+    def write(out: Path) -> str:
+        from scoreaudit.reports.report import write_report
+
+        write_report([screen.session.audit.under()], out)
+        return f"Wrote the report to {out}"
+
+    _ask_file(screen, "Write the report", "A file ending in .html or .md", "report.html", write)
+
+
+def ask_export(screen: "AuditScreen") -> None:
+    listing = screen.session.listing
+    rows = sorted(listing.marks) if listing.marks else listing.rows
+
+    def write(out: Path) -> str:
+        from scoreaudit.reports.export import export
+
+        return f"Wrote {counted(export(screen.session.audit, rows, out), 'record')} to {out}"
+
+    hint = "A file ending in .csv, .xlsx, .jsonl or .parquet"
+    _ask_file(screen, f"Export {counted(len(rows), 'record')}", hint, "audited.csv", write)
+
+
+def pick_audit(screen: "AuditScreen") -> None:
+    audit, shell = screen.session.audit, screen.shell
+    if screen.session.sending:
+        screen.refuse("A re-run is under way. Esc cancels it.")
+        return
+    others: list[tuple[str, Callable[[], object]]] = [
+        (f"Condition {name}", partial(shell.show_made, partial(audit.under, name)))
+        for name in audit.conditions
+        if name != audit.condition
+    ]
+    flipped = partial(audit.under, first_attempt=not audit.first_attempt)
+    which = "the attempts that count" if audit.first_attempt else "first attempts only"
+    others.append((f"This run, by {which}", partial(shell.show_made, flipped)))
+    if len(audit.workspace.snapshot.runs) > 1:
+        others.append(("The table of runs", partial(shell.show_runs, audit.workspace)))
+    others.append(("Another file", shell.show_start))
+    choices = [Choice(str(n) if n < 10 else "", *other) for n, other in enumerate(others, 1)]
+    shell.push_screen(Picker("Open", choices))
+
+
+def show_warnings(screen: "AuditScreen") -> None:
+    blocks = [Block(f"! {warning}\n") for warning in screen.session.facts.warnings]
+    screen.shell.push_screen(Reading("Warnings", blocks))
+
+
+def _ask_file(
+    screen: "AuditScreen", heading: str, hint: str, ending: str, write: Callable[[Path], str]
+) -> None:
+    session = screen.session
+
+    def start(out: Path) -> None:
+        session.say((f"Writing {out}…", "muted"))
+        session.background.run(
+            f"write {out}", lambda _: write(out), lambda said: session.say((f"✓ {said}", "good"))
+        )
+
+    def named(name: str) -> None:
+        out = Path(name).expanduser()
+        if out.exists():
+            choices = [
+                Choice("n", "Keep it", lambda: None),
+                Choice("y", "Replace it", partial(start, out)),
+            ]
+            screen.shell.push_screen(Picker(f"{out.name} exists", choices))
+        else:
+            start(out)
+
+    name = f"{session.audit.workspace.paths[0].resolve().stem}-{ending}"
+    screen.shell.push_screen(Ask(heading, hint, named, value=name))

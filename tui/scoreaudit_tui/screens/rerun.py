@@ -1,0 +1,200 @@
+"""Shows what a re-run would send, and to whom, before anything is sent."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.widgets import Input
+
+from scoreaudit.calls.arms import parse_arm
+from scoreaudit.calls.rerun import Connection, Plan, RerunOptions, plan_rerun
+from scoreaudit.errors import AuditError
+from scoreaudit.index.cache import Array
+from scoreaudit.index.layout import CODE
+from scoreaudit.records.outcome import Outcome
+from scoreaudit_tui.keys import key
+from scoreaudit_tui.screens.dialogs import Dialog
+from scoreaudit_tui.state.session import Session
+from scoreaudit_tui.text.flow import Block
+from scoreaudit_tui.widgets.form import Field, Tick
+from scoreaudit_tui.widgets.text_pane import TextPane
+
+_LABEL = 11
+_PLANNED_AT_ONCE = 5000
+# The library's messages name flags; here they are fields.
+_FIELD_NAMES = {
+    "pass --base-url or --endpoint": "fill in Endpoint",
+    "pass --base-url": "fill in Endpoint",
+    "pass --model": "fill in Model",
+    "name it with --as NAME": "put it in Conditions, as NAME:KEY=VALUE",
+    "--as NAME --template default": "the condition NAME:template=default",
+    "--raise-budget": "the box below",
+    "--template": "template=default in Settings",
+    "--base-url": "Endpoint",
+    "--api-key-env": "Key from",
+    "--arm ": "",
+}
+
+
+class RerunDialog(Dialog):
+    DEFAULT_CSS = "RerunDialog TextPane { height: 11; }"
+    AUTO_FOCUS = ""
+    BINDINGS: ClassVar[list[BindingType]] = [
+        key("enter", "send", "send", shown=True),
+        key("tab,down", "app.focus_next", "edit a field", shown=True),
+        key("shift+tab,up", "app.focus_previous"),
+    ]
+
+    def __init__(
+        self,
+        session: Session,
+        rows: Array,
+        asked: RerunOptions,
+        send: Callable[[Plan, RerunOptions], object],
+        *,
+        scope: str,
+        conditions: str = "",
+    ) -> None:
+        super().__init__(f"{'Experiment on' if conditions else 'Re-run'} {scope}")
+        self._session, self._rows, self._asked, self._send = session, rows, asked, send
+        self._table = session.audit.table
+        connection = asked.connection
+        endpoint = connection.name or connection.base_url or ""
+        self._endpoint = Field("Endpoint", endpoint, "a base URL, or a name in endpoints.toml")
+        self._model = Field("Model", asked.model or "", "as logged")
+        self._key = Field("Key from", connection.api_key_env or "", "the variable OPENAI_API_KEY")
+        self._settings = Field(
+            "Settings", hint="only those the log lacks: temperature=0,max_tokens=1024"
+        )
+        self._conditions = Field(
+            "Conditions", conditions, "to experiment: think:reasoning=high; mixed:shuffle"
+        )
+        self._repeats = Field("Repeats", hint="1")
+        self._raise = Tick(
+            "Also send truncated items, with a larger budget", self._replan, on=asked.raise_budget
+        )
+        self._raise.display = bool((self._table.outcome[rows] == CODE[Outcome.TRUNCATED]).any())
+        self._trust = Tick("Let my key go to the host that the file suggests", self._replan)
+        self._trust.display = False
+        self._summary = TextPane()
+        self._fields = (
+            self._endpoint,
+            self._model,
+            self._key,
+            self._settings,
+            self._conditions,
+            self._repeats,
+        )
+        self._plan: Plan | None = None
+        self._planned_for: object = None
+
+    def body(self) -> ComposeResult:
+        yield self._summary
+        yield from self._fields
+        yield self._raise
+        yield self._trust
+
+    def on_mount(self) -> None:
+        self._summary.can_focus = False
+        self._replan(at_once=len(self._rows) <= _PLANNED_AT_ONCE)
+        if self._plan and self._plan.requests and not self._plan.endpoint:
+            self.set_focus(self._endpoint.input)
+
+    def on_unmount(self) -> None:
+        self._session.background.cancel("plan")
+
+    def on_input_changed(self, event: Input.Changed) -> None:
+        if self._planned_for != self._form:
+            self._replan()
+
+    def action_send(self) -> None:
+        """Only ever the plan that is on screen."""
+        plan = self._plan
+        if plan is None or self._planned_for != self._form:
+            self._replan(at_once=True)
+        elif plan.requests and plan.endpoint is None:
+            self.set_focus(self._endpoint.input)
+        else:
+            self.action_close()
+            if plan.requests:
+                self._send(plan, self._options())
+
+    @property
+    def _form(self) -> object:
+        return [field.value for field in self._fields], self._raise.on, self._trust.on
+
+    def _options(self) -> RerunOptions:
+        endpoint, repeats = self._endpoint.value, self._repeats.value or "1"
+        if not repeats.isdecimal() or not int(repeats):
+            raise AuditError("Repeats is a whole number from 1.")
+        is_url = any(sign in endpoint for sign in ":/")
+        gaps = parse_arm(f"Settings:{self._settings.value}")
+        arms = [text.strip() for text in self._conditions.value.split(";") if text.strip()]
+        return replace(
+            self._asked,
+            connection=Connection(
+                name=None if is_url else endpoint or None,
+                base_url=endpoint if is_url else None,
+                api_key_env=self._key.value or None,
+            ),
+            url_confirmed=self._trust.on,
+            model=self._model.value or gaps.model,
+            settings=gaps.settings,
+            template=gaps.template,
+            normalise=gaps.normalise,
+            shuffle=gaps.shuffle,
+            arms=tuple(map(parse_arm, arms)),
+            repeats=int(repeats),
+            raise_budget=self._raise.on,
+        )
+
+    def _replan(self, *, at_once: bool = False) -> None:
+        session = self._session
+        self._plan, self._planned_for = None, self._form
+        session.background.cancel("plan")
+        try:
+            options = self._options()
+            session.listing.check_rows_hold(self._table)
+            if at_once:
+                self._show(plan_rerun(session.audit, self._rows, options))
+                return
+        except AuditError as error:
+            self._refuse(str(error))
+            return
+        if not self._summary.text:
+            self._summary.show([Block("Working out what to send…", "muted")])
+        session.background.run(
+            "plan",
+            lambda _: plan_rerun(session.audit, self._rows, options),
+            self._show,
+            delay=0.15,
+            on_error=self._refuse,
+        )
+
+    def _show(self, plan: Plan) -> None:
+        self._plan = plan
+        self._trust.display = plan.key_withheld or self._trust.on
+        blocks = [
+            Block(
+                f"{label:<{_LABEL}}{_in_fields(text)}",
+                "heading" if label == "Requests" else "",
+                [(0, len(label), "muted")],
+            )
+            for label, text in plan.describe()
+        ]
+        if not plan.requests:
+            blocks.append(
+                Block("Nothing here needs a retry. To ask again, name a condition.", "warning")
+            )
+        self._summary.show(blocks)
+
+    def _refuse(self, cause: str) -> None:
+        self._summary.show([Block(f"✗ {_in_fields(cause)}", "bad")])
+
+
+def _in_fields(text: str) -> str:
+    for flag, field in _FIELD_NAMES.items():
+        text = text.replace(flag, field)
+    return text

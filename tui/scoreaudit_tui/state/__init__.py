@@ -1,0 +1,1 @@
+"""What the app remembers, apart from how it is drawn."""

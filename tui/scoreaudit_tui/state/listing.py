@@ -1,0 +1,140 @@
+"""The records on screen: a filter's rows, their order, the cursor and the marks."""
+
+import time
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from scoreaudit.audit import Audit
+from scoreaudit.errors import AuditError
+from scoreaudit.index.cache import Array
+from scoreaudit.index.table import Table
+from scoreaudit.scoring.filters import FilterError
+from scoreaudit.scoring.ordering import sort_rows
+from scoreaudit.scoring.selection import Resolvers, Selection
+from scoreaudit.scoring.terms import mask_of
+from scoreaudit_tui.state.background import Background, Job
+
+_REPORT_SECONDS = 0.1
+
+
+class Listing:
+    """A row stays listed when a decision or a reply changes it, until the filter is set again."""
+
+    def __init__(
+        self,
+        audit: Audit,
+        background: Background,
+        resolvers: Resolvers,
+        changed: Callable[[], None],
+    ) -> None:
+        self._audit, self._background, self._changed = audit, background, changed
+        self._resolvers = {**resolvers, "is": self._marked}
+        self._table = audit.table
+        self.where = ""
+        self.rows: Array = np.arange(len(audit))
+        self.cursor = 0
+        self.marks: set[int] = set()
+        self.sort: str | None = None
+        self.descending = False
+        # The share of a text search that is done; 1 when there is none.
+        self.searched = 1.0
+        self._selection: tuple[int, Selection] | None = None
+
+    @property
+    def row(self) -> int | None:
+        return self.rows.item(self.cursor) if self.cursor < len(self.rows) else None
+
+    @property
+    def selection(self) -> Selection:
+        """The filter as it stands on today's rulings."""
+        if self._selection is None or self._selection[0] != self._audit.version:
+            self._selection = self._audit.version, self.parse(self.where)
+        return self._selection[1]
+
+    @property
+    def outdated(self) -> int:
+        """How many listed rows the filter would no longer select."""
+        mask = self.selection.mask()
+        return 0 if mask is None else len(self.rows) - int(np.count_nonzero(mask[self.rows]))
+
+    def parse(self, where: str) -> Selection:
+        return self._audit.selection(where, self._resolvers)
+
+    def set_filter(self, where: str, *, keep_row: bool = False) -> None:
+        """Raises `FilterError`, and then changes nothing."""
+        selection, row = self.parse(where), self.row if keep_row else None
+        self.where, self._selection = where.strip(), (self._audit.version, selection)
+        self._background.cancel("search")
+        if not selection.text_terms:
+            self._list(selection.candidates(), 1, row)
+            return
+        self._list(np.zeros(0, int), 0, None)
+        self._background.run(
+            "search",
+            lambda job: self._search(selection, job),
+            lambda rows: self._list(rows, 1, self.row if self.cursor or row is None else row),
+        )
+
+    def set_sort(self, key: str | None) -> None:
+        """The same key again reverses the order."""
+        self.descending = key == self.sort and key is not None and not self.descending
+        self.sort = key
+        self._list(np.sort(self.rows), self.searched, None)
+
+    def go_to(self, row: int) -> bool:
+        found = np.flatnonzero(self.rows == row)
+        if len(found):
+            self.cursor = int(found[0])
+        return bool(len(found))
+
+    def follow_table(self) -> None:
+        """Keep the reviewer's place when the audit has built a new table."""
+        old, new = self._table, self._audit.table
+        self._table = new
+        if new is old:
+            return
+        same_rows = _same_rows(old, new)
+        if not same_rows:
+            self.marks.clear()
+        if not same_rows or len(new) > len(old):
+            self.set_filter(self.where if self._still_parses() else "", keep_row=same_rows)
+
+    def check_rows_hold(self, table: Table) -> None:
+        """Raises unless row numbers taken from `table` still mean the same records."""
+        if not _same_rows(table, self._audit.table):
+            raise AuditError("The file changed meanwhile. Close this and look again.")
+
+    def _still_parses(self) -> bool:
+        try:
+            self.parse(self.where)
+        except FilterError:
+            return False
+        return True
+
+    def _list(self, rows: Array, searched: float, row: int | None) -> None:
+        self.rows = sort_rows(self._table, rows, self.sort, descending=self.descending)
+        self.searched, self.cursor = searched, 0
+        if row is not None:
+            self.go_to(row)
+        self._changed()
+
+    def _search(self, selection: Selection, job: Job) -> Array:
+        found: list[Array] = [np.zeros(0, int)]
+        due, any_shown = time.monotonic() + _REPORT_SECONDS, False
+        for rows, share in selection.batches():
+            if job.stop.is_set():
+                break
+            found.append(rows)
+            if share < 1 and (time.monotonic() >= due or (len(rows) and not any_shown)):
+                found = [np.concatenate(found)]
+                job.post(lambda rows, share: self._list(rows, share, self.row), found[0], share)
+                due, any_shown = time.monotonic() + 2 * _REPORT_SECONDS, bool(len(found[0]))
+        return np.concatenate(found)
+
+    def _marked(self, values: Sequence[str]) -> Array | None:
+        return mask_of(self._audit.table, self.marks) if list(values) == ["marked"] else None
+
+
+def _same_rows(old: Table, new: Table) -> bool:
+    return old is new or (len(new) >= len(old) and np.array_equal(old.item, new.item[: len(old)]))

@@ -1,0 +1,88 @@
+"""Walking through the records that need a person."""
+
+import numpy as np
+
+from scoreaudit.index.cache import Array
+from scoreaudit.scoring import wording
+from scoreaudit_tui.look import Span
+from scoreaudit_tui.state.session import Session
+
+
+class ReviewQueue:
+    """Within the filter while it holds any. Under a `sample:` filter, every record in it."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self.active = False
+        self._passed: set[int] = set()
+        self._status: tuple[object, list[Span]] = (None, [])
+
+    def next(self) -> None:
+        session, listing = self._session, self._session.listing
+        if self.active and listing.row is not None:
+            self._passed.add(listing.row)
+        waiting = self._waiting()
+        if not len(waiting) and not self.active and listing.where and not self._sample():
+            session.set_filter("", keep_row=True)
+            waiting = self._waiting()
+        if not len(waiting):
+            self.leave()
+            within = " in this filter" if listing.where else ""
+            session.say(
+                *self._spot_check() or [(f"✓ Nothing{within} is waiting for review.", "good")]
+            )
+            return
+        ahead = waiting[~np.isin(waiting, list(self._passed))]
+        if not len(ahead):
+            self._passed.clear()
+        self.active = True
+        listing.go_to(int(ahead[0] if len(ahead) else waiting[0]))
+        session.say()
+        session.announce("listing")
+
+    def leave(self) -> bool:
+        was_active, self.active = self.active, False
+        self._passed.clear()
+        self._session.announce("status")
+        return was_active
+
+    def status(self) -> list[Span]:
+        session = self._session
+        state = session.audit.version, session.listing.where, session.blind
+        if self._status[0] != state:
+            self._status = state, self._spot_check() or self._remaining()
+        return self._status[1]
+
+    def _remaining(self) -> list[Span]:
+        from scoreaudit.review.queue import queue
+
+        found = queue(self._session.audit.table, self._session.listing.rows)
+        # Split into gain and loss, it would tell a blind reviewer what is correct.
+        reach = f"{found.could_gain + found.could_lose:.2f} points"
+        if not self._session.blind:
+            reach = f"-{found.could_lose:.2f} to +{found.could_gain:.2f}"
+        return [(f"{len(found.rows):,} to review", "heading"), (f" ({reach})", "")]
+
+    def _waiting(self) -> Array:
+        from scoreaudit.review.queue import queue
+
+        table, rows = self._session.audit.table, self._session.listing.rows
+        return rows[~table.reviewed[rows]] if self._sample() else queue(table, rows).rows
+
+    def _sample(self) -> list[int]:
+        terms = self._session.listing.selection.terms
+        return next(
+            ([int(v) for v in t.values] for t in terms if t.key == "sample" and not t.negated), []
+        )
+
+    def _spot_check(self) -> list[Span]:
+        if not (sample := self._sample()):
+            return []
+        from scoreaudit.review.spot_check import spot_check
+
+        found = spot_check(self._session.audit.table, *sample)
+        rate = f": {found.errors:,} misread ({wording.interval(found.interval, '95% CI ')}%)"
+        return [
+            (f"Checked {found.checked:,} of {len(found.rows):,}", "heading"),
+            (rate * bool(found.checked), ""),
+        ]

@@ -1,0 +1,47 @@
+"""A re-run in the background, whose replies land in the session as they come."""
+
+import threading
+from collections.abc import Callable
+
+from scoreaudit.calls.rerun import Plan, Progress, Summary
+from scoreaudit.index.describe import counted
+from scoreaudit_tui.state.background import Job
+from scoreaudit_tui.state.session import Session
+
+
+def send(
+    session: Session,
+    plan: Plan,
+    ended: Callable[[Summary], object],
+    failed: Callable[[str], object],
+) -> None:
+    stop = session.stop_sending = threading.Event()
+    session.sending = Progress(total=len(plan.requests))
+    session.mark_baseline()
+    session.announce("status")
+
+    def progressed(progress: Progress) -> None:
+        session.sending = progress
+        session.announce("status")
+
+    def work(job: Job) -> Summary:
+        summary = plan.send(lambda progress: job.post(progressed, progress), stop)
+        session.audit.workspace.update()
+        return summary
+
+    def done(summary: Summary) -> None:
+        session.sync()
+        session.sending = None
+        text = f"Sent {counted(summary.requests, 'request')}: {summary.done - summary.failed:,} of "
+        text += f"{counted(summary.total, 'record')} came back."
+        session.say((f"✓ {text}", "good") if summary.finished else (f"! {text}", "warning"))
+        if summary.stopped and not stop.is_set():
+            failed(summary.stopped)
+        ended(summary)
+
+    def broke(cause: str) -> None:
+        session.sending = None
+        session.announce("status")
+        failed(cause)
+
+    session.background.run("send", work, done, on_error=broke)

@@ -1,0 +1,174 @@
+"""One audit as the app holds it. Widgets read it, and are told when it changes."""
+
+import threading
+import time
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Literal
+
+import numpy as np
+
+from scoreaudit.audit import Audit
+from scoreaudit.index.cache import Array
+from scoreaudit.scoring.filters import FilterError, parse
+from scoreaudit.scoring.score import tally
+from scoreaudit.scoring.terms import mask_of
+from scoreaudit.scoring.views import Tally
+from scoreaudit_tui.look import Span
+from scoreaudit_tui.state.background import Background, Job
+from scoreaudit_tui.state.figures import Facts, Figures
+from scoreaudit_tui.state.listing import Listing
+from scoreaudit_tui.state.preferences import Preferences
+
+if TYPE_CHECKING:
+    from scoreaudit.calls.progress import Progress
+    from scoreaudit.findings.finding import Finding
+
+# "figures": rulings or attempts changed. "listing": the rows on screen did. "status": neither.
+Change = Literal["figures", "listing", "findings", "status"]
+
+_POLL_SECONDS = 0.7
+_SENDING_POLL_SECONDS = 0.15
+_FINDINGS_DELAY = 0.25
+_MESSAGE_SECONDS = 6
+# Above this, prompts are checked only once the findings are opened.
+_PROMPTS_CHECKED_UNASKED = 20_000
+_REVEALING = {"is": {"correct", "wrong", "disputed"}}
+
+
+class Session:
+    def __init__(self, audit: Audit, preferences: Preferences, background: Background) -> None:
+        self.audit, self.preferences, self.background = audit, preferences, background
+        self.listeners: list[Callable[[Change], object]] = []
+        self.view = "model_observed"
+        self.facts, self.figures = Facts.of(audit), Figures.of(audit)
+        self.listing = Listing(audit, background, {"finding": self._finding_mask}, self._relisted)
+        self.filtered: Tally = self.figures.whole
+        # The scores before the latest decision or re-run, to show their change.
+        self.before: Tally | None = None
+        self.filtered_before: Tally | None = None
+        # None until the checks have run.
+        self.findings: list[Finding] | None = None
+        self.prompts_checked = False
+        self._check_prompts = False
+        self.sending: Progress | None = None
+        self.stop_sending = threading.Event()
+        # Why the files cannot be followed just now.
+        self.trouble = ""
+        self._message: tuple[float, list[Span]] = (0, [])
+
+    @property
+    def blind(self) -> bool:
+        return self.preferences.blind
+
+    @property
+    def message(self) -> list[Span]:
+        said, spans = self._message
+        return spans if time.monotonic() - said < _MESSAGE_SECONDS else []
+
+    def say(self, *spans: Span) -> None:
+        self._message = time.monotonic(), list(spans)
+        self.announce("status")
+
+    def announce(self, change: Change) -> None:
+        for listener in self.listeners:
+            listener(change)
+
+    def set_filter(self, where: str, *, keep_row: bool = False) -> None:
+        if self.blind and reveals_correctness(where):
+            raise FilterError(
+                "That filter would show what is correct. Press b to leave blind mode."
+            )
+        self.filtered_before = None
+        self.listing.set_filter(where, keep_row=keep_row)
+
+    def mark_baseline(self) -> None:
+        """Changes are shown against the scores as they are now."""
+        self.before, self.filtered_before = self.figures.whole, self.filtered
+
+    def rescore(self) -> None:
+        self.figures = Figures.of(self.audit)
+        self.listing.follow_table()
+        self.filtered = self._tally_listed()
+        self.find(self._check_prompts)
+        self.announce("figures")
+
+    def follow(self) -> None:
+        """Index the rest, then keep up with what runs, re-runs and other reviewers write."""
+
+        def step(_: Job) -> bool:
+            return self.audit.workspace.step()
+
+        def took(more: bool) -> None:
+            self.trouble = ""
+            self.sync()
+            wait = _SENDING_POLL_SECONDS if self.sending else _POLL_SECONDS
+            self.background.run("follow", step, took, delay=0 if more else wait, on_error=failed)
+
+        def failed(cause: str) -> None:
+            self.trouble = cause
+            self.announce("status")
+            self.background.run("follow", step, took, delay=2 * _POLL_SECONDS, on_error=failed)
+
+        self.find(False)
+        took(not self.audit.is_indexed)
+
+    def sync(self) -> None:
+        if self.audit.sync():
+            if not self.sending:
+                self.before = self.filtered_before = None
+            self.facts = Facts.of(self.audit)
+            self.rescore()
+        elif self._message[1] and not self.message:
+            self.say()
+
+    def find(self, check_prompts: bool) -> None:
+        """Run the checks in the background: the quick ones first, so that they show at once."""
+        self._check_prompts = check_prompts
+        if not self.audit.is_indexed:
+            return
+        read_text = check_prompts or len(self.audit) <= _PROMPTS_CHECKED_UNASKED
+        quick_first = read_text and not self.prompts_checked
+
+        def work(job: Job) -> "list[Finding]":
+            from scoreaudit.findings.registry import find
+
+            if quick_first:
+                job.post(self._found, find(self.audit, read_text=False), False)
+            return find(self.audit, read_text=read_text)
+
+        self.background.run(
+            "findings",
+            work,
+            lambda findings: self._found(findings, read_text),
+            delay=_FINDINGS_DELAY if self.findings is not None else 0,
+            # The file changed under the checks; they run again once it has been read.
+            on_error=lambda _: None,
+        )
+
+    def _found(self, findings: "list[Finding]", prompts_checked: bool) -> None:
+        self.findings, self.prompts_checked = findings, prompts_checked
+        self.announce("findings")
+
+    def _relisted(self) -> None:
+        self.filtered = self._tally_listed()
+        self.announce("listing")
+
+    def _tally_listed(self) -> Tally:
+        listing = self.listing
+        return tally(self.audit.table, listing.rows) if listing.where else self.figures.whole
+
+    def _finding_mask(self, kinds: Sequence[str]) -> Array | None:
+        """From the findings at hand, which spares running the checks again for each key."""
+        rows = {finding.kind: finding.rows for finding in self.findings or ()}
+        if not all(kind in rows for kind in kinds):
+            return None
+        found = np.concatenate([rows[kind] for kind in kinds])
+        return mask_of(self.audit.table, found[found < len(self.audit)])
+
+
+def reveals_correctness(where: str) -> bool:
+    return any(
+        term.key in ("gold", "disputed")
+        or _REVEALING.get(term.key, set()) & set(map(str.lower, term.values))
+        for term in parse(where)
+    )

@@ -1,0 +1,75 @@
+"""Outcomes, the Arabic ratio and subjects with live counts. Choosing one edits the filter."""
+
+from typing import ClassVar
+
+from textual.binding import BindingType
+
+from scoreaudit.records.outcome import Outcome
+from scoreaudit.scoring.facets import RATIO, Facet, facets, narrowed
+from scoreaudit_tui import look
+from scoreaudit_tui.keys import key
+from scoreaudit_tui.state.session import Session
+from scoreaudit_tui.widgets.bars import bar
+from scoreaudit_tui.widgets.row_list import Cell, Column, Heading, Row, RowList
+
+_TITLES = {"outcome": "Outcome", RATIO: "Arabic ratio", "subject": "Subject"}
+_RANGE_WIDTH = 8
+
+
+class FacetList(RowList):
+    HELP = "Facets"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        key("enter", "narrow(False)", "only this", "Filter by this value alone", shown=True),
+        key("space", "narrow(True)", "add", "Add this value, or widen the range to it", shown=True),
+    ]
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(on_choose=lambda _: self.action_narrow(False), choose_on_click=True)
+        self._session = session
+        self._facets: dict[str, list[Facet]] = {}
+        self._entries: list[Facet | str] = []
+
+    def update(self) -> None:
+        listing = self._session.listing
+        here = self._entries[self.cursor] if self._entries else ""
+        self._facets = facets(listing.selection, listing.rows)
+        self._entries = []
+        for name, part in self._facets.items():
+            self._entries += [name, *part] if part else []
+        places = [_identity(entry) for entry in self._entries]
+        cursor = places.index(_identity(here)) if _identity(here) in places else self.cursor
+        columns = [
+            Column(width=1),
+            Column(),
+            Column(width=len(f"{len(listing.selection.table):,}"), align="right"),
+        ]
+        rows = [
+            Heading(_TITLES[e]) if isinstance(e, str) else self._cells(e) for e in self._entries
+        ]
+        self.show(columns, rows, cursor=None if cursor == self.cursor else cursor)
+
+    def action_narrow(self, add: bool) -> None:
+        facet = self._entries[self.cursor]
+        if isinstance(facet, Facet):
+            where = self._session.listing.where
+            self._session.set_filter(narrowed(where, facet, self._facets[facet.key], add=add))
+
+    def _cells(self, facet: Facet) -> Row:
+        label: Cell = (facet.value or "(none)", "strong" if facet.chosen else "")
+        if facet.key == "outcome":
+            outcome = Outcome(facet.value)
+            sign, tone, _ = look.SIGNS[outcome]
+            label = f"{sign} {look.outcome_label(outcome)}", tone
+        elif facet.key == RATIO:
+            share = facet.count / max(1, *(other.count for other in self._facets[RATIO]))
+
+            def histogram(width: int) -> list[look.Span]:
+                name = facet.value.ljust(_RANGE_WIDTH)
+                return [(name, ""), (bar(share, width - _RANGE_WIDTH), "accent")]
+
+            label = histogram
+        return [("●" if facet.chosen else "", "accent"), label, (f"{facet.count:,}", "muted")]
+
+
+def _identity(entry: Facet | str) -> object:
+    return entry if isinstance(entry, str) else (entry.key, entry.value)

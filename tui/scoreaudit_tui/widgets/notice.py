@@ -1,0 +1,70 @@
+"""One line for the most pressing news: work in progress, the last action, or a finding."""
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
+from scoreaudit_tui.state.session import Session
+from scoreaudit_tui.widgets.bars import bar
+from scoreaudit_tui.widgets.lines import Line, Lines, Piece, spread
+
+if TYPE_CHECKING:
+    from scoreaudit.calls.progress import Progress
+    from scoreaudit.findings.finding import Finding
+
+_NEXT_KEYS = {"rerun": ("R", "re-run"), "raise_budget": ("R", "re-run"), "review": ("n", "review")}
+
+
+def top_finding(session: Session) -> "Finding | None":
+    findings = () if session.blind else session.findings or ()
+    return next((finding for finding in findings if finding.state == "open"), None)
+
+
+class Notice(Lines):
+    DEFAULT_CSS = "Notice { padding: 0 1; }"
+
+    def __init__(self, session: Session, standing: Callable[[], Line]) -> None:
+        """`standing` is what the page has to say, which comes before any finding."""
+        super().__init__(self._news)
+        self._session, self._standing = session, standing
+        self.warnings_read: list[str] = []
+
+    def _news(self, width: int) -> Sequence[Line]:
+        session = self._session
+        if session.sending:
+            return [spread(_sending(session.sending), self._hint("Esc", "cancel", "escape"), width)]
+        if session.trouble:
+            return [[(f"! {session.trouble}", "bad")]]
+        if line := session.message or self._standing():
+            return [line]
+        if not session.audit.is_indexed:
+            share = session.audit.workspace.snapshot.indexed_share
+            text = f" Reading: {share:.0%}. Scores are partial until it ends."
+            return [[(bar(share, 16), "accent"), (text, "")]]
+        if (warnings := session.facts.warnings) and warnings != self.warnings_read:
+            return [spread([(f"! {warnings[0]}", "warning")], self._hint("!", "read"), width)]
+        if finding := top_finding(session):
+            hints = self._hint("!", "show")
+            if step := _NEXT_KEYS.get(finding.next_step.action):
+                hints += self._hint(*step)
+            tone = "warning" if finding.fails_check else ""
+            return [spread([(f"! {finding.summary}", tone)], hints, width)]
+        if session.findings is None or session.blind:
+            return []
+        return [[("✓ No open findings.", "good")]]
+
+    def _hint(self, name: str, label: str, key: str = "") -> list[Piece]:
+        def press() -> None:
+            self.app.simulate_key(key or name.replace("!", "exclamation_mark"))
+
+        return [(f"  {name}", "key", press), (f" {label}", "", press)]
+
+
+def _sending(progress: "Progress") -> Line:
+    text = f" Sending: {progress.done:,} of {progress.total:,}"
+    if progress.failed:
+        text += f" · {progress.failed:,} failed"
+    if progress.outage is not None:
+        text += f" · endpoint down for {progress.outage:.0f} s, probing"
+    elif progress.seconds_left is not None:
+        text += f" · {progress.seconds_left:.0f} s left"
+    return [(bar(progress.done / max(progress.total, 1), 16), "accent"), (text, "")]

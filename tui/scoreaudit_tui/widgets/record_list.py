@@ -1,0 +1,117 @@
+"""The records, a row each."""
+
+import math
+from collections.abc import Callable
+
+from rich.cells import cell_len
+
+from scoreaudit.index.layout import Flag
+from scoreaudit.index.record import Record, letter_or_none
+from scoreaudit.scoring.ordering import SORT_KEYS
+from scoreaudit_tui import look
+from scoreaudit_tui.state.record_cache import RecordCache
+from scoreaudit_tui.state.session import Session
+from scoreaudit_tui.widgets.row_list import Cell, Column, Row, RowList
+
+_PREVIEW = 400
+_WIDE = 100
+_SHORT_TITLES = {"answer": "ans", "arabic": "arab"}
+
+
+class RecordList(RowList):
+    def __init__(
+        self,
+        session: Session,
+        records: RecordCache,
+        *,
+        on_move: Callable[[int], object],
+        on_choose: Callable[[int], object],
+    ) -> None:
+        super().__init__(on_move=on_move, on_choose=on_choose, on_header=self._sort_by)
+        self._session, self._records = session, records
+        self._names: list[str] = []
+
+    def update(self) -> None:
+        listing = self._session.listing
+        widths = self._column_widths()
+        self._names = list(widths)
+        columns = [
+            Column(self._title(name), width, "auto" if name == "response" else "left")
+            for name, width in widths.items()
+        ]
+        if listing.searched < 1:
+            self.empty_text = "Searching…"
+        else:
+            self.empty_text = "No record matches. Esc clears the filter."
+        moved = listing.cursor if listing.cursor != self.cursor else None
+        self.show_lazily(columns, len(listing.rows), self._cells, cursor=moved)
+
+    def on_resize(self) -> None:
+        self.update()
+
+    def _column_widths(self) -> dict[str, int]:
+        table, wide = self._session.audit.table, self.size.width >= _WIDE
+        ends = [self._records.get(row) for row in {0, len(table) - 1} if len(table)]
+        longest_id = max((cell_len(_name(record)) for record in ends if record), default=0)
+        longest_subject = max(map(cell_len, table.subjects), default=0)
+        widths = {
+            "mark": 1,
+            "id": min(max(longest_id + 1, 4), 24 if wide else 10),
+            "subject": longest_subject and min(max(longest_subject, 8), 28 if wide else 14),
+            "outcome": 17,
+            "answer": 7 if wide else 4,
+            "gold": 0 if self._session.blind else 5,
+            "arabic": 7 if wide else 5,
+        }
+        return {name: width for name, width in widths.items() if width} | {"response": 0}
+
+    def _title(self, name: str) -> str:
+        listing = self._session.listing
+        title = name if self.size.width >= _WIDE else _SHORT_TITLES.get(name, name)
+        arrow = "↓" if listing.descending else "↑"
+        return "" if name == "mark" else title + arrow * (name == listing.sort)
+
+    def _sort_by(self, column: int) -> None:
+        if self._names[column] in SORT_KEYS:
+            self._session.listing.set_sort(self._names[column])
+
+    def _cells(self, index: int) -> Row:
+        session, table = self._session, self._session.audit.table
+        row = session.listing.rows.item(index)
+        record = self._records.get(row)
+        ratio = table.store.value("arabic", table.counting.item(row))
+        cells: dict[str, Cell] = {
+            "mark": ("●" if row in session.listing.marks else "", "accent"),
+            "id": _name(record) if record else "…",
+            "subject": (table.subjects[table.subject.item(row)], "muted"),
+            "outcome": look.outcome_span(table.state.item(row), blind=session.blind),
+            "answer": self._answer(row),
+            "gold": (letter_or_none(table.gold.item(row)) or "–") + "✎" * table.corrected.item(row),
+            "arabic": ("–" if math.isnan(ratio) else f"{ratio:.2f}", "muted"),
+            "response": preview(record) if record else ("(large: select it to read it)", "muted"),
+        }
+        return [cells[name] for name in self._names]
+
+    def _answer(self, row: int) -> look.Span:
+        table = self._session.audit.table
+        answer = letter_or_none(table.answer.item(row)) or "–"
+        if table.conflict[row]:
+            return f"{answer} ≠", "bad"
+        if table.reviewed[row]:
+            return f"{answer} ✎", "accent"
+        if table.flags[row] & Flag.AMBIGUOUS:
+            return f"{answer} ~", "warning"
+        return (f"{answer} ↻" if table.counting[row] != table.first[row] else answer), ""
+
+
+def preview(record: Record) -> look.Span:
+    """The start of whatever came back."""
+    found, attempt = record.classification, record.attempt
+    if found.text.strip():
+        return " ".join(found.text[:_PREVIEW].split()), ""
+    text = found.message or attempt.error or found.reasoning or attempt.response or found.reason
+    return " ".join(text[:_PREVIEW].split()), "muted"
+
+
+def _name(record: Record) -> str:
+    return f"{record.id}#{record.repeat}" if record.repeat else record.id

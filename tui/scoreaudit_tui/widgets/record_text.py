@@ -1,0 +1,166 @@
+"""What the panes say about a record, as blocks of text."""
+
+import json
+import math
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+from scoreaudit.audit import Audit
+from scoreaudit.classify.exchange import classify
+from scoreaudit.classify.folding import find_folded
+from scoreaudit.index.record import Record, letter_or_none
+from scoreaudit.records.attempt import Attempt, message_text
+from scoreaudit.records.labels import letter
+from scoreaudit.review.history import describe
+from scoreaudit_tui.text.flow import Block
+from scoreaudit_tui.widgets.bars import bar
+
+_GAP = Block("")
+_MOST_HIGHLIGHTS = 500
+_BAR = 14
+
+
+def prompt_blocks(attempt: Attempt, needles: Sequence[str]) -> list[Block]:
+    if isinstance(attempt.prompt, list):
+        blocks = []
+        for message in attempt.prompt:
+            if len(attempt.prompt) > 1:
+                blocks.append(Block(f"[{message.get('role', 'message')}]", "heading"))
+            blocks.append(_searched(message_text(message), needles))
+        return blocks
+    if attempt.prompt:
+        return [_searched(attempt.prompt, needles)]
+    if not attempt.question:
+        return [Block("The log holds no prompt.", "muted")]
+    return [Block("The log holds no prompt. The item:", "muted"), *_item(attempt, None, needles)]
+
+
+def response_blocks(record: Record, needles: Sequence[str], *, candidates: bool) -> list[Block]:
+    attempt, found = record.attempt, record.classification
+    if attempt.logprobs:
+        return _likelihoods(attempt)
+    if not found.text:
+        raw = attempt.body or attempt.response or attempt.error
+        if found.reasoning and found.outcome.observable:
+            return [
+                Block("Only reasoning came back:", "muted"),
+                _searched(found.reasoning, needles),
+            ]
+        return [_searched(raw, needles) if raw else Block("Nothing came back.", "muted")]
+    spans = []
+    if reading := found.reading:
+        if candidates:
+            spans += [
+                (*mention.span, "candidate") for mention in reading.candidates[:_MOST_HIGHLIGHTS]
+            ]
+        if reading.span and reading.option is not None:
+            spans.append((*reading.span, "answer"))
+    return [_searched(found.text, needles, spans)]
+
+
+def reasoning_blocks(record: Record, needles: Sequence[str]) -> list[Block]:
+    found = record.classification
+    if found.reasoning:
+        return [_searched(found.reasoning, needles)]
+    if found.reasoning_tokens:
+        return [Block(f"{found.reasoning_tokens:,} reasoning tokens, not exposed.", "muted")]
+    return [Block("The reply exposes no reasoning.", "muted")]
+
+
+def raw_blocks(attempt: Attempt, needles: Sequence[str]) -> list[Block]:
+    blocks = [Block(f"HTTP {attempt.status}", "heading")] if attempt.status else []
+    blocks += [
+        Block(f"{name}: {value}", "muted") for name, value in (attempt.headers or {}).items()
+    ]
+    for name in ("body", "response", "error", "finish_reason"):
+        if (text := getattr(attempt, name)) is not None:
+            blocks += [Block(name, "heading"), _searched(text, needles)]
+    return blocks
+
+
+def item_blocks(audit: Audit, record: Record, *, blind: bool) -> list[Block]:
+    attempt = record.attempt
+    gold = None if blind else letter_or_none(audit.table.gold.item(record.row))
+    blocks = _item(attempt, gold, ()) or [Block("The log holds no source item.", "muted")]
+    facts: dict[str, object] = {"id": record.id, "suite": record.suite, "subject": record.subject}
+    if not blind:
+        facts |= {"gold in the log": attempt.gold, "its harness read": attempt.logged_answer}
+        facts |= {"its harness's verdict": attempt.logged_correct}
+    facts |= {"model": attempt.model, **(attempt.settings or {}), "endpoint": attempt.base_url}
+    facts |= {f"{name} adjusted": why for name, why in (attempt.adjusted or {}).items()}
+    if attempt.option_order:
+        facts["options shown as"] = " ".join(map(letter, attempt.option_order))
+    # Another harness's fields may well hold the gold.
+    facts |= {} if blind else attempt.extra
+    return [*blocks, _GAP, *(_fact(n, v) for n, v in facts.items() if v is not None and v != "")]
+
+
+def history_blocks(audit: Audit, row: int, *, blind: bool) -> list[Block]:
+    table = audit.table
+    ledger = table.ledgers[table.store.source_number(table.first.item(row))]
+    blocks = []
+    attempts = zip(table.grouping.attempts(row), audit.attempts(row), strict=True)
+    for number, (position, attempt) in enumerate(attempts, 1):
+        found = classify(attempt)
+        counts = " (counts)" if position == table.counting[row] else ""
+        answer = "" if found.answer is None else f" {letter(found.answer)}"
+        budget = (attempt.settings or {}).get("max_tokens")
+        facts = [found.reason, _moment(attempt.time), budget and f"budget {budget}"]
+        text = found.text or attempt.body or attempt.response or attempt.error or ""
+        blocks += [
+            Block(f"Attempt {number}{counts}: {found.outcome.label}{answer}", "heading"),
+            Block(" · ".join(filter(None, facts)), "muted"),
+            Block(" ".join(text[:300].split()) + "…" * (len(text) > 300)),
+        ]
+    entries = [
+        e for e in table.entries(row, undone_too=True) if not (blind and e.kind == "erratum")
+    ]
+    blocks += [
+        _GAP,
+        Block("Decisions" if entries else "No decisions yet.", "heading" if entries else "muted"),
+    ]
+    for entry in entries:
+        remarks = ", blind" * entry.blind + ", undone" * (entry.action in ledger.undone)
+        blocks.append(Block(describe(entry), "muted" if entry.action in ledger.undone else ""))
+        blocks.append(
+            Block(f"{entry.reviewer}, {entry.time[:16].replace('T', ' ')} UTC{remarks}", "muted")
+        )
+        blocks += [Block(entry.note)] * bool(entry.note)
+    return blocks
+
+
+def _item(attempt: Attempt, gold: str | None, needles: Sequence[str]) -> list[Block]:
+    blocks = [_searched(text, needles) for text in (attempt.context, attempt.question) if text]
+    options = [f"{letter(n)}. {text}" for n, text in enumerate(attempt.choices or ())]
+    marked = [f"{option}  ✓" if option[0] == gold else option for option in options]
+    return blocks + [Block("\n".join(marked))] * bool(marked)
+
+
+def _likelihoods(attempt: Attempt) -> list[Block]:
+    scores = [score if math.isfinite(score) else -math.inf for score in attempt.logprobs or ()]
+    best = max(scores)
+    weights = [math.exp(score - best) if score > -math.inf else 0 for score in scores]
+    blocks = [Block("Each option's share of the probability:", "muted")]
+    for n, (score, weight) in enumerate(zip(scores, weights, strict=True)):
+        share = weight / (sum(weights) or 1)
+        text = f"{letter(n)} {bar(share, _BAR)} {share:6.1%} {score:8.2f}"
+        blocks.append(Block(text, highlights=[(0, 1, "answer")] * (n == scores.index(best))))
+    return blocks
+
+
+def _searched(
+    text: str, needles: Sequence[str], spans: Sequence[tuple[int, int, str]] = ()
+) -> Block:
+    hits = [span for needle in needles for span in find_folded(text, needle)[:_MOST_HIGHLIGHTS]]
+    return Block(text, highlights=[*((start, end, "match") for start, end in hits), *spans])
+
+
+def _fact(name: str, value: object) -> Block:
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
+    return Block(f"{name}: {text}", highlights=[(0, len(name) + 1, "muted")])
+
+
+def _moment(seconds: float | None) -> str:
+    return (
+        "" if seconds is None else f"{datetime.fromtimestamp(seconds, UTC):%Y-%m-%d %H:%M:%S} UTC"
+    )

@@ -1,0 +1,142 @@
+"""What is always on screen: the run, its three views, its outcomes and the latest news."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from scoreaudit.index.describe import counted
+from scoreaudit.scoring import wording
+from scoreaudit.scoring.views import View
+from scoreaudit_tui import look
+from scoreaudit_tui.state.session import Session
+from scoreaudit_tui.widgets import bars
+from scoreaudit_tui.widgets.lines import Line, Lines, Piece, cut, spread, width_of
+
+_WIDE = 110
+_SHORTEST_BAR = 12
+
+
+class ScoreHeader(Lines):
+    DEFAULT_CSS = "ScoreHeader { height: 4; padding: 0 1; }"
+
+    def __init__(self, session: Session, open_records: Callable[[str], object]) -> None:
+        super().__init__(self._draw_all)
+        self._session, self._open = session, open_records
+
+    def update(self) -> None:
+        self.styles.height = len(self._draw_all(self.size.width or self.app.size.width - 2))
+        self.refresh()
+
+    def on_resize(self) -> None:
+        self.update()
+
+    def _draw_all(self, width: int) -> Sequence[Line]:
+        session = self._session
+        lines = [self._title(width), *self._views(width)]
+        parts = bars.outcome_parts(session.figures.whole, blind=session.blind)
+        if width >= _WIDE:
+            lines += [bars.stacked_bar(parts, width), self._legend(parts, words=True)]
+        else:
+            legend = self._legend(parts, words=True)
+            if width - width_of(legend) < _SHORTEST_BAR:
+                legend = self._legend(parts, words=False)
+            lines.append(
+                [*bars.stacked_bar(parts, width - width_of(legend) - 1), (" ", ""), *legend]
+            )
+        if review := self._review(width):
+            lines.append(review)
+        return lines
+
+    def _title(self, width: int) -> Line:
+        session = self._session
+        facts, audit = session.facts.settings, session.audit
+        badges = [fact for fact in facts[:1] if fact == "SIMULATED"]
+        name, *settings = facts[len(badges) :]
+        badges += ["BLIND"] * session.blind
+        if not audit.is_indexed or session.facts.not_sent:
+            badges.append("PARTIAL")
+        badges += ["FIRST ATTEMPTS"] * audit.first_attempt
+        left: list[Piece] = [p for badge in badges for p in ((f" {badge} ", "badge"), (" ", ""))]
+        left += [(name, "heading")]
+        rest: Line = [("".join(f" · {setting}" for setting in settings), "")]
+        place = (
+            audit.sources[0].path.name
+            if len(audit.sources) == 1
+            else counted(len(audit.sources), "file")
+        )
+        right = [(f"  {place} · {counted(session.figures.whole.items, 'item')}", "muted")]
+        if width_of([*left, *rest, *right]) <= width:
+            return spread([*left, *rest], right, width)
+        # The settings matter more than the end of a long name.
+        return [*cut(left, max(width - width_of(rest), 24)), *rest]
+
+    def _views(self, width: int) -> list[Line]:
+        session = self._session
+        if session.blind:
+            return [
+                [
+                    ("Gold, correctness and scores are hidden. ", "muted"),
+                    ("b", "key"),
+                    (" shows them.", "muted"),
+                ]
+            ]
+        whole, before = session.figures.whole, session.before
+        blocks = []
+        for name, title in look.SHORT_VIEW_NAMES.items():
+            view = whole.views[name]
+            change = look.change_span(before.views[name].percent if before else None, view.percent)
+            interval = (
+                wording.interval(view.ci95, " CI ") if width >= _WIDE + 20 and view.of else ""
+            )
+            tone = "heading" if name == session.view else "muted"
+            blocks.append(([(title, tone), change], [*_figure(view), (interval, "muted")]))
+        bounds = whole.bounds and wording.interval(whole.bounds)
+        blocks.append(([("Bounds", "muted")], [(bounds or "–", "")]))
+        if logged := session.facts.logged:
+            blocks.append(([("Its harness said", "muted")], _figure(logged, "")))
+        widths = [max(map(width_of, block)) for block in blocks]
+        if sum(widths) + len(blocks) - 1 > width and logged:
+            blocks, widths = blocks[:-1], widths[:-1]
+        gap = max(min((width - sum(widths)) // (len(blocks) - 1), 5), 1)
+        return [
+            [
+                piece
+                for n, (block, room) in enumerate(zip(blocks, widths, strict=True), 1)
+                for piece in (
+                    *block[y],
+                    (" " * (room - width_of(block[y]) + gap * (n < len(blocks))), ""),
+                )
+            ]
+            for y in (0, 1)
+        ]
+
+    def _legend(self, parts: list[bars.Part], *, words: bool) -> Line:
+        legend: list[Piece] = []
+        for part in parts:
+            show = partial(self._open, part.where)
+            text = (
+                f"{part.sign} {part.records:,} {part.label}"
+                if words
+                else f"{part.sign}{part.records:,}"
+            )
+            legend += [("  " if words else " ", ""), (text, part.tone, show)]
+        return legend[1:]
+
+    def _review(self, width: int) -> Line:
+        effect = self._session.figures.review
+        if effect is None or self._session.blind:
+            return []
+        view = self._session.view
+        scores: list[Piece] = [("Automatic ", "muted"), *_figure(effect.automatic[view], "")]
+        if effect.errata:
+            scores += [(" · official key ", "muted"), *_figure(effect.official_key[view], "")]
+        counts = f" · reviewed: {wording.review_counts(effect)}"
+        if width_of(scores) + len(counts) > width:
+            counts = f" · to ✓ {effect.to_correct:,} · to ✗ {effect.to_not_correct:,}"
+            counts += f" · out {effect.taken_out:,} · errata {effect.errata:,}"
+        if width_of(scores) + len(counts) > width:
+            counts = counts.replace(" · ", " ").replace("to ", "→")
+        return [*scores, (counts, "muted", partial(self._open, "is:reviewed"))]
+
+
+def _figure(view: View, tone: str = "strong") -> list[look.Span]:
+    return [(view.percent_text, tone), (f" {view.fraction_text}", "")]
