@@ -44,7 +44,7 @@ class Action:
             return describe(first)
         if self.count > 1:
             return f"{self.count:,} records: {describe(first, with_before=False)}"
-        return f"{first.subject} {first.item}: {describe(first)}".strip()
+        return f"{first.subject or 'item'} {first.item}: {describe(first)}"
 
 
 def describe(entry: Entry, *, with_before: bool = True) -> str:

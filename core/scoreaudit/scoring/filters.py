@@ -14,7 +14,10 @@ _TERM = re.compile(
 )
 _VALUE = re.compile(rf'(?:{_QUOTED}|[^\s",،])+', re.DOTALL)
 _PLAIN = re.compile(r'[^\s",،\\:=<>*-][^\s",،\\*]*')
-_TYPED_FORMS = str.maketrans({"“": '"', "”": '"', "\u200e": None, "\u200f": None, "\u061c": None})
+# What keyboards and pasted text put in a filter. A backslash keeps one as it is.
+_TYPED_FORMS = {"“": '"', "”": '"', "\u200e": "", "\u200f": "", "\u061c": ""}
+_TYPED = re.compile(rf"\\.|[{''.join(_TYPED_FORMS)}]", re.DOTALL)
+_SPECIAL = rf'["\\{"".join(_TYPED_FORMS)}]'
 
 
 class FilterError(AuditError):
@@ -35,7 +38,7 @@ class Term:
 
 
 def parse(text: str) -> list[Term]:
-    text = text.translate(_TYPED_FORMS)
+    text = _TYPED.sub(lambda match: _TYPED_FORMS.get(match[0], match[0]), text)
     terms, position = [], 0
     while position < len(text):
         if text[position].isspace():
@@ -58,12 +61,13 @@ def write(terms: list[Term]) -> str:
 
 
 def quote(value: str) -> str:
-    if _PLAIN.fullmatch(value) and not re.match(r"[A-Za-z_.]+[:=<>]", value):
+    escaped = re.sub(_SPECIAL, r"\\\g<0>", value)
+    if _PLAIN.fullmatch(escaped) and not re.match(r"[A-Za-z_.]+[:=<>]", value):
         return value
-    return '"' + value.replace("\\", "\\\\").replace('"', '\\"') + '"'
+    return f'"{escaped}"'
 
 
 def _unquote(value: str) -> str:
     return re.sub(
-        _QUOTED, lambda m: re.sub(r'\\(["\\])', r"\1", m[0][1:-1]), value, flags=re.DOTALL
+        _QUOTED, lambda m: re.sub(rf"\\({_SPECIAL})", r"\1", m[0][1:-1]), value, flags=re.DOTALL
     )

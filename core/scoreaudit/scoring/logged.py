@@ -14,16 +14,16 @@ from scoreaudit.scoring.views import VIEWS, View
 # A record is on the first line that fits it.
 LINES = {
     "reviewed": "changed by reviewers",
-    "serving_failure": "error pages and other serving failures that it scored as answers",
-    "request_error": "rejected requests that it scored as answers",
-    "moderated": "blocked replies that it scored as answers",
+    "serving_failure": "serving failures scored as answers",
+    "request_error": "rejected requests scored as answers",
+    "moderated": "blocked replies scored as answers",
     "repaired": "repaired by a later attempt",
     "exposed": "exposed outputs that it did not read",
     "unscored": "that it left unscored after a fault",
     "no_verdict": "on which the log holds no verdict",
     "unread": "right answers that it failed to read",
     "false_credit": "false credits",
-    "misread": "read as another option or none, with the same verdict",
+    "misread": "read differently, with the same verdict",
 }
 _AGREED = len(LINES)
 _LINE = {kind: number for number, kind in enumerate(LINES)}

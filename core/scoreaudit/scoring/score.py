@@ -11,6 +11,7 @@ from scoreaudit.index.cache import Array
 from scoreaudit.index.states import IS_CORRECT
 from scoreaudit.index.table import Table
 from scoreaudit.scoring.logged import Difference, differences, logged_view
+from scoreaudit.scoring.terms import reviewed
 from scoreaudit.scoring.views import VIEWS, Tally, View
 
 Rows = Array | slice
@@ -137,7 +138,7 @@ def score(
 
 
 def review_effect(table: Table, rows: Rows = EVERY_ROW) -> ReviewEffect | None:
-    if not (table.touched[rows] & (table.reviewed | table.corrected | table.excluded)[rows]).any():
+    if not (table.touched[rows] & reviewed(table)[rows]).any():
         return None
     changed = np.flatnonzero(table.touched[rows])
     before, after = table.automatic_state[rows][changed], table.state[rows][changed]

@@ -35,6 +35,12 @@ def ambiguous(table: Table) -> Array:
     return np.asarray((table.flags & Flag.AMBIGUOUS != 0) & ~table.reviewed)
 
 
+def reviewed(table: Table) -> Array:
+    """Records that a ruling bears on, also one that let a later attempt count instead."""
+    replaced = table.counting != table.automatic_counting
+    return np.asarray(table.reviewed | table.corrected | table.excluded | replaced)
+
+
 def pending(table: Table) -> Array:
     """Records that need a person: there is text to read, and no settled ruling on it."""
     readable = _in_states(states.has_outcome(Outcome.ANSWERED, Outcome.MODERATED_EXPOSED))(table)
@@ -62,7 +68,7 @@ PROPERTIES: dict[str, Callable[[Table], Array]] = {
     "ambiguous": ambiguous,
     "disputed": logged.disputed,
     "pending": pending,
-    "reviewed": lambda table: table.reviewed | table.corrected | table.excluded,
+    "reviewed": reviewed,
     "decided": lambda table: table.reviewed,
     "conflict": lambda table: table.conflict,
     "corrected": lambda table: table.corrected,

@@ -101,7 +101,8 @@ def command(
             _announce("Copied errata to", _copy_errata(audit, errata_from, opening))
         else:
             _announce("Recorded", audit.review(where or "", note=note, **change))
-        say(f"Model-observed {before} → {_observed(audit)}")
+        after = _observed(audit)
+        say(f"Model-observed {before}" + (", unchanged" if after == before else f" → {after}"))
 
 
 def _copy_errata(audit: "Audit", path: str, opening: options.Opening) -> "Action":

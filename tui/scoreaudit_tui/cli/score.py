@@ -85,45 +85,64 @@ def _print_runs(audits: list["Audit"], scores: list["Score"], as_json: bool) -> 
 
 def _print_score(audit: "Audit", score: "Score", by: str | None) -> None:
     from scoreaudit.scoring import wording
-    from scoreaudit.scoring.views import VIEW_NAMES
 
     say(" · ".join(wording.run_facts(audit.table, audit.name, audit.condition)) + "\n")
-    views = [
-        [
-            VIEW_NAMES[name],
-            view.percent_text,
-            view.fraction_text,
-            wording.interval(view.ci95, "95% CI "),
-        ]
-        for name, view in score.views.items()
-    ]
-    if score.logged:
-        views.append(
-            ["As its harness scored it", score.logged.percent_text, score.logged.fraction_text, ""]
-        )
-    print_table(views, "lrr")
-    every = score.views["recovered_output"].of
-    say(f"Bounds over all {every:,} items: {wording.interval(score.bounds)}\n")
-    counts = [[f"{n:,}", name.replace("_", " ")] for name, n in score.outcomes.items() if n]
-    print_table([*counts, [f"{score.records:,}", "in all"]], "r")
-    if score.differences:
-        say("\nFrom the harness's score to the model-observed one:")
-        lines = [
-            [f"{d.count:,}", d.summary, f"{d.correct:+,}/{d.of:+,}", d.where]
-            for d in score.differences
-        ]
-        print_table(lines, "rlr")
-    if score.groups is not None and (macro := score.macro):
-        table = [[str(by).title(), "Items", *VIEW_NAMES.values()]]
-        for name, group in score.groups.items():
-            table.append([name or "(none)", f"{group.items:,}", *map(str, group.views.values())])
-        table.append(["Mean", "", *(wording.macro(mean, str(by)) for mean in macro.values())])
-        say()
-        print_table(table, "lrrrr")
+    if score.records or score.excluded:
+        _print_views(score)
+        counts = [[f"{n:,}", name.replace("_", " ")] for name, n in score.outcomes.items() if n]
+        print_table([*counts, [f"{score.records:,}", "in all"]], "r")
+        _print_account(score)
+        _print_groups(score, str(by))
+    else:
+        say("No record matches.")
     say()
     for remark in wording.remarks(score):
         say(remark)
     say(_made_by(score, score.provenance["sources"]))
+
+
+def _print_views(score: "Score") -> None:
+    from scoreaudit.scoring.views import VIEW_NAMES
+    from scoreaudit.scoring.wording import interval
+
+    views = [
+        [VIEW_NAMES[name], view.percent_text, view.fraction_text, interval(view.ci95, "95% CI ")]
+        for name, view in score.views.items()
+    ]
+    if logged := score.logged:
+        views.append(["As its harness scored it", logged.percent_text, logged.fraction_text, ""])
+    print_table(views, "lrr")
+    every = score.views["recovered_output"].of
+    say(f"Bounds over all items ({every:,}): {interval(score.bounds)}\n")
+
+
+def _print_account(score: "Score") -> None:
+    """The harness's score, each difference, and their sum: the model-observed score."""
+    if not score.differences or not score.logged:
+        return
+    correct, of = score.logged.correct, score.logged.of
+    table = [["", "Correct", "Of", "Filter"], ["Its harness", f"{correct:,}", f"{of:,}", ""]]
+    for line in score.differences:
+        changes = [f"{change:+,}" if change else "" for change in (line.correct, line.of)]
+        table.append([f"  {line.count:,} {line.summary}", *changes, line.where])
+        correct, of = correct + line.correct, of + line.of
+    ours = "Model-observed" + ", counting each repeat" * (score.records != score.items)
+    say()
+    print_table([*table, [ours, f"{correct:,}", f"{of:,}", ""]], "lrr")
+
+
+def _print_groups(score: "Score", by: str) -> None:
+    from scoreaudit.scoring import wording
+    from scoreaudit.scoring.views import VIEW_NAMES
+
+    if score.groups is None or not (macro := score.macro):
+        return
+    table = [[by.title(), "Items", *VIEW_NAMES.values()]]
+    for name, group in score.groups.items():
+        table.append([name or "(none)", f"{group.items:,}", *map(str, group.views.values())])
+    table.append(["Mean", "", *(wording.macro(mean, by) for mean in macro.values())])
+    say()
+    print_table(table, "lrrrr")
 
 
 def _made_by(score: "Score", sources: list[dict[str, str]]) -> str:
