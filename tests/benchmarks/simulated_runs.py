@@ -97,7 +97,7 @@ def write_run(path, count, seed=0, model="simulated-model"):
             record = {
                 "id": item.id,
                 "subject": item.subject,
-                "attempt_id": f"{answering.getrandbits(128):032x}",
+                "attempt_id": f"{answering.getrandbits(64):016x}",
                 "question": item.question,
                 "choices": item.choices,
                 "gold": item.gold,

@@ -1,9 +1,9 @@
 """Sends requests and hands over every attempt. Runs, re-runs and the demo all go through here."""
 
 import asyncio
+import os
 import threading
 import time
-import uuid
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
@@ -160,7 +160,7 @@ class _Sender:
         reply = await self._transport.post(api, payload.body, deadline)
         attempt = replace(
             request,
-            attempt_id=uuid.uuid4().hex,
+            attempt_id=os.urandom(8).hex(),
             api=api,
             base_url=self._endpoint.base_url,
             settings=payload.settings or None,

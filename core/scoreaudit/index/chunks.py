@@ -3,12 +3,14 @@
 import json
 import math
 import struct
+from json.encoder import encode_basestring
 from typing import Any
 
 import orjson
 import xxhash
 
 from scoreaudit.classify.exchange import classify, gold_position
+from scoreaudit.classify.results import Classification
 from scoreaudit.classify.scripts import arabic_and_latin
 from scoreaudit.index import layout
 from scoreaudit.index.layout import CODE, NO_OPTION, UNKNOWN, Chunk, Flag
@@ -101,6 +103,7 @@ def _row(
         UNKNOWN if gold is None else gold,
         min(found.option_count, 255),
         flags,
+        _is_pieced(attempt, found),
         round(reading.confidence * 100) if reading else 100,
         _logged_answer(attempt.logged_answer) if found.multiple_choice else UNKNOWN,
         UNKNOWN if attempt.logged_correct is None else attempt.logged_correct,
@@ -109,6 +112,17 @@ def _row(
         *((found.text and arabic_and_latin(found.text)) or _NO_RATIOS),
         *((found.reasoning and arabic_and_latin(found.reasoning)) or _NO_RATIOS),
     )
+
+
+def _is_pieced(attempt: Attempt, found: Classification) -> bool:
+    prompt, body = attempt.prompt, attempt.body
+    if type(prompt) is list and any(type(turn.get("content")) is not str for turn in prompt):
+        return True
+    if body:
+        for text in (found.text, found.message):
+            if text not in body and encode_basestring(text)[1:-1] not in body:
+                return True
+    return False
 
 
 def _logged_answer(text: str | None) -> int:

@@ -51,6 +51,10 @@ class Grouping:
         start, end = self.later_rows.searchsorted((row, row + 1)).tolist()
         return [self.first.item(row), *self.later[start:end].tolist()]
 
+    def has_later(self, rows: Array) -> Array:
+        ends = self.later_rows.searchsorted(rows, side="right")
+        return np.asarray(ends > self.later_rows.searchsorted(rows))
+
     def rows_of(self, positions: Array) -> Array:
         """The rows that hold any of these attempts."""
         if len(positions) <= 1:

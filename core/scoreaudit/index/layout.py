@@ -29,6 +29,8 @@ COLUMNS = {
     "gold": "b",
     "options": "B",
     "flags": "B",
+    # Whether some of its text is not in its line word for word, as a streamed reply's is not.
+    "pieced": "B",
     "confidence": "B",
     "logged_answer": "b",
     "logged_correct": "b",

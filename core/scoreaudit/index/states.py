@@ -37,12 +37,6 @@ def attempt_that_counts(outcomes: Sequence[Outcome]) -> int:
     return ranks.index(0) if best == 0 else len(ranks) - 1 - ranks[::-1].index(best)
 
 
-def verdict(flags: int, logged_correct: int) -> int:
-    if flags & (Flag.RULED_CORRECT | Flag.RULED_NOT_CORRECT):
-        return int(bool(flags & Flag.RULED_CORRECT))
-    return logged_correct
-
-
 def verdicts(flags: Array, logged_correct: Array) -> Array:
     ruled = flags & (Flag.RULED_CORRECT | Flag.RULED_NOT_CORRECT) != 0
     logged_correct[ruled] = flags[ruled] & Flag.RULED_CORRECT != 0

@@ -6,6 +6,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -18,6 +19,9 @@ from scoreaudit.index.layout import CODED, Group, attempt_number
 from scoreaudit.index.source import Source
 from scoreaudit.records.attempt import Attempt
 from scoreaudit.records.lines import BadLine, parse_line
+
+# So many values are fetched one by one sooner than several files' columns are joined.
+_FEW = 32
 
 
 class SourceChanged(AuditError):
@@ -73,6 +77,13 @@ class Store:
             columns = [codes[c] for codes, c in zip(self._recoding(name), columns, strict=True)]
         return np.concatenate(columns)
 
+    def take(self, name: str, positions: Array) -> Array:
+        if len(self.parts) > 1 and len(positions) <= _FEW:
+            values = [self.value(name, position) for position in positions.tolist()]
+            return np.array(values, self.parts[0].columns[name].dtype)
+        # Indexing casts the positions a stretch at a time, where `np.take` would copy them all.
+        return np.asarray(self.column(name)[positions])
+
     def value(self, name: str, position: int) -> Any:
         part, row = self._locate(position)
         value = self.parts[part].columns[name][row].item()
@@ -80,6 +91,9 @@ class Store:
 
     def source_number(self, position: int) -> int:
         return int(self._part_source[self._locate(position)[0]])
+
+    def source_numbers(self, positions: Array) -> Array:
+        return np.asarray(self._part_source[self.starts.searchsorted(positions, side="right") - 1])
 
     @cached_property
     def reasons(self) -> list[str]:
@@ -144,6 +158,22 @@ class Store:
                     raise SourceChanged(f"{source.path}: changed while it was open.")
                 yield attempt
 
+    def lines(self, positions: Array) -> bytes | None:
+        """These attempts' raw lines, each with a newline. None if a file no longer fits."""
+        parts = self.starts.searchsorted(positions, side="right") - 1
+        blocks, lengths = [], []
+        for stretch in np.split(np.arange(len(positions)), np.flatnonzero(np.diff(parts)) + 1):
+            number = parts.item(stretch.item(0))
+            part, rows = self.parts[number], positions[stretch] - self.starts[number]
+            lengths.append(part.columns["length"][rows].astype(np.int64) + 1)
+            try:
+                blocks += _read_spans(part.path, part.columns["offset"][rows], lengths[-1])
+            except OSError:
+                return None
+        data, ends = b"".join(blocks), np.cumsum(np.concatenate(lengths))
+        fits = len(data) == ends[-1] and (np.frombuffer(data, np.uint8)[ends - 1] == 10).all()
+        return data if fits else None
+
     def _locate(self, position: int) -> tuple[int, int]:
         if position < self.starts.item(1):
             return 0, position
@@ -167,6 +197,23 @@ class Store:
         return self._recodings[name]
 
 
+def _read_spans(path: Path, offsets: Array, lengths: Array) -> list[bytes]:
+    """Spans that follow on from each other are read in one go."""
+    starts = offsets.astype(np.int64)
+    ends = starts + lengths
+    gaps = starts[1:] != ends[:-1]
+    blocks = []
+    with path.open("rb") as file:
+        for start, end in zip(
+            starts[np.append(True, gaps)].tolist(),
+            ends[np.append(gaps, True)].tolist(),
+            strict=True,
+        ):
+            file.seek(start)
+            blocks.append(file.read(end - start))
+    return blocks
+
+
 def is_among(hashes: Array, wanted: Array) -> Array:
     """`np.isin` for 64-bit hashes, which sorts nothing as long as the column."""
     if not len(wanted):
@@ -176,6 +223,9 @@ def is_among(hashes: Array, wanted: Array) -> Array:
     low_bits = np.uint64(2**22 - 1)
     sieve = np.zeros(2**22, bool)
     sieve[(wanted & low_bits).view(np.int64)] = True
-    mask = sieve[(hashes & low_bits).view(np.int64)]
+    mask = np.empty(len(hashes), bool)
+    for start in range(0, len(hashes), 2**16):
+        stretch = slice(start, start + 2**16)
+        mask[stretch] = sieve[(hashes[stretch] & low_bits).view(np.int64)]
     mask[mask] = np.isin(hashes[mask], wanted)
     return mask

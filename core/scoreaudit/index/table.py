@@ -1,14 +1,13 @@
-"""The records of one run under one condition: a row each, with reviewers' rulings laid over."""
+"""A run's records with reviewers' rulings laid over them."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 
 from scoreaudit.index import states
 from scoreaudit.index.cache import Array
-from scoreaudit.index.grouping import Grouping
+from scoreaudit.index.columns import Columns, salt
 from scoreaudit.index.layout import (
     CODE,
     OUTCOMES,
@@ -20,16 +19,14 @@ from scoreaudit.index.layout import (
 )
 from scoreaudit.index.runs import Run, mix
 from scoreaudit.index.store import Store, is_among
-from scoreaudit.records.entries import Entry, Ledger, disagree
+from scoreaudit.records.entries import Entry, Ledger, Ruling, disagree
 from scoreaudit.records.labels import position_of
 
+_BATCH = 8192
 
-class Table:
-    """Rows stand in the order in which their records first appear.
 
-    `outcome`, `answer`, `gold` and `state` hold what counts now. `column(name)` gives any index
-    column for the attempts that count, as classified; `first_column` for each record's first.
-    """
+class Table(Columns):
+    """`outcome`, `answer`, `gold` and `state` hold what counts now."""
 
     def __init__(
         self,
@@ -40,24 +37,17 @@ class Table:
         first_attempt: bool = False,
         borrowed_errata: Sequence[Entry] = (),
     ) -> None:
-        self.store = store
-        self.first_attempt = first_attempt
+        super().__init__(store, run, condition, first_attempt)
         self.ledgers: list[Ledger] = [source.folder.ledger for source in store.sources]
         self._actions_seen = [len(ledger.actions) for ledger in self.ledgers]
         self._borrowed_errata = borrowed_errata
-        self._spans_files = len(run.sources) > 1
-        self.grouping = self._group(run, condition)
-        self.first = self.grouping.first
-        self.automatic_counting = self.grouping.counting(store.column("outcome"), first_attempt)
-        self.counting = self.automatic_counting.copy()
-        self._columns: dict[str, Array] = {}
-        self.flags = self._take("flags", self.counting)
-        self.outcome = self._take("outcome", self.counting)
-        self.answer = self._take("answer", self.counting)
-        self.gold = self._take("gold", self.counting)
+        self.flags = store.take("flags", self.counting)
+        self.outcome = store.take("outcome", self.counting)
+        self.answer = store.take("answer", self.counting)
+        self.gold = store.take("gold", self.counting)
         self.official_gold = self.gold.copy()
         # A free-form item's verdict: the harness's until a reviewer rules.
-        self.verdict = states.verdicts(self.flags, self._take("logged_correct", self.counting))
+        self.verdict = states.verdicts(self.flags, store.take("logged_correct", self.counting))
         self.excluded = self.flags & Flag.EXCLUDED != 0
         self.reviewed = self.flags & Flag.RULED != 0
         self.conflict = np.zeros(len(self), bool)
@@ -72,68 +62,6 @@ class Table:
         self.decisions: dict[int, int] = {}
         self._errata: dict[int, list[Entry]] = {}
         self._apply({n: ledger.by_attempt for n, ledger in enumerate(self.ledgers)}, errata=True)
-
-    def __len__(self) -> int:
-        return len(self.first)
-
-    def column(self, name: str) -> Array:
-        if name not in self._columns:
-            plain = self.grouping.is_whole(len(self.store))
-            self._columns[name] = (
-                self.store.column(name) if plain else self._take(name, self.counting)
-            )
-        return self._columns[name]
-
-    def first_column(self, name: str) -> Array:
-        return self._take(name, self.first)
-
-    @cached_property
-    def subjects(self) -> list[str]:
-        """Every subject's name, by its code in `subject`."""
-        return list(dict.fromkeys(self._subject_names))
-
-    @cached_property
-    def subject(self) -> Array:
-        return self._by_group(self._subject_names, self.subjects)
-
-    @cached_property
-    def suites(self) -> list[str]:
-        return list(dict.fromkeys(group.suite for group in self.store.groups))
-
-    @cached_property
-    def suite(self) -> Array:
-        return self._by_group([group.suite for group in self.store.groups], self.suites)
-
-    @cached_property
-    def repeats(self) -> list[str]:
-        return list(dict.fromkeys(group.repeat for group in self.store.groups))
-
-    @cached_property
-    def repeat(self) -> Array:
-        return self._by_group([g.repeat for g in self.store.groups], self.repeats, self.first)
-
-    @cached_property
-    def item(self) -> Array:
-        """A hash of (suite, subject, id): equal across repeats, conditions and runs."""
-        return self._items(self.grouping.origin)
-
-    @cached_property
-    def item_number(self) -> Array | None:
-        """Numbers the items from 0 where some have several repeats; None where none has."""
-        if len(self.repeats) == 1:
-            return None
-        source = self.store.group_source[self._take("group", self.grouping.origin)]
-        items, numbers = np.unique(mix(self.item, source.astype(np.uint64)), return_inverse=True)
-        return numbers if len(items) < len(self) else None
-
-    @cached_property
-    def logged_correct(self) -> Array:
-        """The harness's last verdict on each record: 1, 0 or UNKNOWN."""
-        return self.grouping.last_known(self.store.column("logged_correct"))
-
-    @cached_property
-    def logged_answer(self) -> Array:
-        return self.grouping.last_known(self.store.column("logged_answer"))
 
     def duplicates(self) -> Array:
         """For each record, how many attempts came after the one that settled it."""
@@ -157,9 +85,6 @@ class Table:
         }
         found |= {entry.id: entry for entry in self._errata_on(row)}
         return sorted(found.values(), key=lambda entry: entry.order)
-
-    def attempt_id(self, position: int) -> str:
-        return hexadecimal(self.store.value("attempt", position))
 
     def rows_of_attempts(self, attempts: Mapping[int, Iterable[str]]) -> Array:
         """The rows that hold any of these attempt ids, given by source number."""
@@ -187,58 +112,96 @@ class Table:
 
     def _apply(self, attempts: Mapping[int, Iterable[str]], *, errata: bool) -> None:
         """Work out again the rows that hold these attempts and, if asked, those with errata."""
-        rows = set(self.rows_of_attempts(attempts).tolist())
+        rows = self.rows_of_attempts(attempts)
         if errata:
             before, self._errata = self._errata, self._collect_errata()
             items = [i for i in {*before, *self._errata} if before.get(i) != self._errata.get(i)]
             if items:
-                rows.update(
-                    np.flatnonzero(is_among(self.item, np.array(items, np.uint64))).tolist()
-                )
-        if not rows:
-            return
-        for marked in (self.noted, *self.tags.values()):
-            marked -= rows
-        for row in rows:
-            self._rule(row)
-        changed = np.fromiter(rows, np.int64)
-        self.touched[changed] = True
-        self.state[changed] = self._states(changed, self.gold[changed], self.excluded[changed])
-        self.official_state[changed] = self._states(changed, self.official_gold[changed], False)
+                amended = is_among(self.item, np.array(items, np.uint64))
+                rows = np.union1d(rows, np.flatnonzero(amended))
+        for start in range(0, len(rows), _BATCH):
+            self._rule(rows[start : start + _BATCH])
 
-    def _rule(self, row: int) -> None:
-        value, entries = self.store.value, self.entries(row)
+    def _rule(self, rows: Array) -> None:
+        for marked in filter(None, (self.noted, *self.tags.values())):
+            marked.difference_update(rows.tolist())
+        self.conflict[rows] = False
+        ruled: dict[Ruling, list[int]] = defaultdict(list)
+        remarked = []
+        for row, entries, retried in self._entries_of(rows):
+            decisions = [e for e in entries if e.kind == "decision" and e.after and e.after.outcome]
+            self.decisions[row] = len(decisions)
+            if len(entries) != 1 or not decisions or entries[0].note:
+                remarked.append((row, entries))
+            if retried:
+                decisions = self._choose_attempt(row, decisions)
+            elif len(decisions) > 1:
+                self.conflict[row] = disagree(decisions)
+            if decisions and (ruling := decisions[-1].after):
+                ruled[ruling].append(row)
+        self._reset(rows)
+        for ruling, alike in ruled.items():
+            self._apply_ruling(np.array(alike), ruling)
+        for row, entries in remarked:
+            self._apply_remarks(row, entries)
+        self.touched[rows] = True
+        self.corrected[rows] = self.gold[rows] != self.official_gold[rows]
+        self.state[rows] = self._states(rows, self.gold[rows], self.excluded[rows])
+        self.official_state[rows] = self._states(rows, self.official_gold[rows], False)
+
+    def _entries_of(self, rows: Array) -> Iterator[tuple[int, list[Entry], bool]]:
+        """`entries` for many rows, each with whether its record has several attempts."""
+        first = self.first[rows]
+        for row, attempt, source, retried in zip(
+            rows.tolist(),
+            self.store.take("attempt", first).tolist(),
+            self.store.source_numbers(first).tolist(),
+            self.grouping.has_later(rows).tolist(),
+            strict=True,
+        ):
+            ledger = self.ledgers[source]
+            own = ledger.by_attempt.get(hexadecimal(attempt), [])
+            alone = len(own) == 1 and own[0].action not in ledger.undone
+            if alone and not retried and not (self._errata and self._errata_on(row)):
+                yield row, own, False
+            else:
+                yield row, self.entries(row), retried
+
+    def _choose_attempt(self, row: int, decisions: list[Entry]) -> list[Entry]:
+        """Settle which of a record's attempts counts, and give the decisions on that one."""
         positions = self.grouping.attempts(row)
-        decisions: dict[str, list[Entry]] = defaultdict(list)
-        for entry in entries:
-            if entry.kind == "decision" and entry.after and entry.after.outcome:
-                decisions[entry.attempt].append(entry)
-        self.decisions[row] = sum(map(len, decisions.values()))
-        rulings = [decisions.get(self.attempt_id(position), []) for position in positions]
+        ids = map(self.attempt_id, positions)
+        rulings = [[entry for entry in decisions if entry.attempt == each] for each in ids]
         outcomes = [
             (ruled and ruled[-1].after and ruled[-1].after.outcome)
-            or OUTCOMES[value("outcome", position)]
+            or OUTCOMES[self.store.value("outcome", position)]
             for position, ruled in zip(positions, rulings, strict=True)
         ]
         chosen = 0 if self.first_attempt else states.attempt_that_counts(outcomes)
-        position, ruled = positions[chosen], rulings[chosen]
-        if position != self.counting[row]:
-            self.counting[row] = position
+        if positions[chosen] != self.counting[row]:
+            self.counting[row] = positions[chosen]
             self._columns.clear()
-        self.flags[row] = flags = value("flags", position)
-        self.outcome[row] = CODE[outcomes[chosen]]
-        self.reviewed[row] = bool(ruled or flags & Flag.RULED)
         self.conflict[row] = any(map(disagree, rulings))
-        self.answer[row] = value("answer", position)
-        self.verdict[row] = states.verdict(flags, value("logged_correct", position))
-        if ruled and (ruling := ruled[-1].after):
-            self.answer[row] = _position(ruling.answer)
-            if ruling.correct is not None:
-                self.verdict[row] = ruling.correct
-        self.gold[row] = self.official_gold[row] = value("gold", position)
-        self.excluded[row] = bool(flags & Flag.EXCLUDED)
-        self._apply_remarks(row, entries)
-        self.corrected[row] = self.gold[row] != self.official_gold[row]
+        return rulings[chosen]
+
+    def _reset(self, rows: Array) -> None:
+        """Back to what was classified, for the attempts that now count."""
+        take, positions = self.store.take, self.counting[rows]
+        self.flags[rows] = flags = take("flags", positions)
+        self.outcome[rows] = take("outcome", positions)
+        self.answer[rows] = take("answer", positions)
+        self.gold[rows] = self.official_gold[rows] = take("gold", positions)
+        self.verdict[rows] = states.verdicts(flags, take("logged_correct", positions))
+        self.excluded[rows] = flags & Flag.EXCLUDED != 0
+        self.reviewed[rows] = flags & Flag.RULED != 0
+
+    def _apply_ruling(self, rows: Array, ruling: Ruling) -> None:
+        assert ruling.outcome
+        self.reviewed[rows] = True
+        self.outcome[rows] = CODE[ruling.outcome]
+        self.answer[rows] = _position(ruling.answer)
+        if ruling.correct is not None:
+            self.verdict[rows] = ruling.correct
 
     def _apply_remarks(self, row: int, entries: list[Entry]) -> None:
         for entry in entries:
@@ -287,51 +250,10 @@ class Table:
             excluded,
         )
 
-    def _take(self, name: str, positions: Array) -> Array:
-        return np.take(self.store.column(name), positions)
-
-    @cached_property
-    def _subject_names(self) -> list[str]:
-        # Where a run is a folder of files that name no subjects, each file is one.
-        return [
-            group.subject or (self.store.sources[source].path.stem if self._spans_files else "")
-            for group, source in zip(self.store.groups, self.store.group_source, strict=True)
-        ]
-
-    def _by_group(self, values: list[str], names: list[str], of: Array | None = None) -> Array:
-        codes = {name: code for code, name in enumerate(names)}
-        lookup = np.array([codes[value] for value in values], np.min_scalar_type(len(names)))
-        return np.take(lookup, self._take("group", self.grouping.origin if of is None else of))
-
-    def _items(self, positions: Array) -> Array:
-        names = zip(self.store.groups, self._subject_names, strict=True)
-        salts = np.array([_salt(group.suite, subject) for group, subject in names], np.uint64)
-        return mix(self._take("id_hash", positions), salts[self._take("group", positions)])
-
-    def _group(self, run: Run, condition: str) -> Grouping:
-        store = self.store
-        group = store.column("group")
-        in_run = np.zeros(len(store.groups), bool)
-        in_run[run.groups] = True
-        in_condition = np.array([g.condition == condition for g in store.groups])
-        own = np.flatnonzero(np.take(in_run & in_condition, group[: store.first_rerun]))
-        reruns, parents = store.reruns
-        ours = in_run[group[parents]] & in_condition[group[reruns]]
-        members = np.concatenate([own, reruns[ours]], dtype=np.int32)
-        origins = np.concatenate([own, parents[ours]], dtype=np.int32) if ours.any() else members
-        del own
-        places = zip(store.groups, store.group_source, strict=True)
-        salts = np.array([text_hash(f"{g.repeat}\x1f{source}") for g, source in places], np.uint64)
-        return Grouping(members, origins, mix(self._items(origins), salts[group[members]]))
-
 
 def item_hash(suite: str, subject: str, item_id: str) -> int:
-    hashes = np.array([text_hash(item_id), _salt(suite, subject)], np.uint64)
+    hashes = np.array([text_hash(item_id), salt(suite, subject)], np.uint64)
     return int(mix(hashes[:1], hashes[1:])[0])
-
-
-def _salt(suite: str, subject: str) -> int:
-    return text_hash(f"{suite}\x1f{subject}")
 
 
 def _position(label: str | None) -> int:

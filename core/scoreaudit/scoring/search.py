@@ -5,11 +5,17 @@ from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
+from msgspec.structs import replace
 
+from scoreaudit.classify.delivered import FREE_FORM
 from scoreaudit.classify.exchange import classify
 from scoreaudit.classify.folding import fold
 from scoreaudit.classify.results import Classification
 from scoreaudit.classify.scripts import script_share
+from scoreaudit.classify.stops import Stop, stop_kind
+from scoreaudit.index.cache import Array
+from scoreaudit.index.sieve import Sieve
+from scoreaudit.index.store import Store
 from scoreaudit.records.attempt import Attempt
 from scoreaudit.scoring.filters import Term
 from scoreaudit.scoring.terms import compare
@@ -23,6 +29,12 @@ class _Texts:
 
     @cached_property
     def found(self) -> Classification:
+        if not self._attempt.logprobs:
+            # As a free-form item it is spared the search for an option, which is most of the
+            # work, and which changes nothing here for a reply that ended normally.
+            found = classify(replace(self._attempt, choices=None, gold="text"))
+            if found.reason == FREE_FORM and stop_kind(found.finish_reason) is Stop.NORMAL:
+                return found
         return classify(self._attempt)
 
     @cached_property
@@ -38,6 +50,20 @@ class _Texts:
             return ""
         body = "" if self.found.outcome.observable else self._attempt.body
         return fold(f"{self.found.text}\n{self.found.message}\n{body}")
+
+
+def matching(store: Store, positions: Array, terms: list[Term]) -> Array:
+    """Which of these attempts meet every term. Only those that may hold its text are parsed."""
+    matches = np.ones(len(positions), bool)
+    doubtful = np.full(len(positions), any(term.key for term in terms))
+    if texts := [term for term in terms if not term.key]:
+        sieve = Sieve(store, positions)
+        for term in texts:
+            doubtful |= (possible := sieve.may_hold(term.values))
+            matches &= possible | term.negated
+    doubtful &= matches
+    matches[doubtful] = list(map(matcher(terms), store.read(positions[doubtful].tolist())))
+    return matches
 
 
 def matcher(terms: list[Term]) -> Callable[[Attempt], bool]:

@@ -52,13 +52,12 @@ class Selection:
         if not self.text_terms:
             yield candidates, 1.0
             return
-        from scoreaudit.scoring.search import matcher
+        from scoreaudit.scoring.search import matching
 
-        matches = matcher(self.text_terms)
         for start in range(0, len(candidates), _BATCH):
             rows = candidates[start : start + _BATCH]
-            attempts = self.table.store.read(self.table.counting[rows].tolist())
-            yield rows[[matches(a) for a in attempts]], (start + len(rows)) / len(candidates)
+            matches = matching(self.table.store, self.table.counting[rows], self.text_terms)
+            yield rows[matches], (start + len(rows)) / len(candidates)
 
     def rows(self) -> Array:
         return np.concatenate([np.zeros(0, np.int64), *(rows for rows, _ in self.batches())])

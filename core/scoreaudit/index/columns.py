@@ -1,0 +1,134 @@
+"""The records of one run under one condition, as the index has them: a row each."""
+
+from functools import cached_property
+
+import numpy as np
+
+from scoreaudit.index.cache import Array
+from scoreaudit.index.grouping import Grouping
+from scoreaudit.index.layout import hexadecimal, text_hash
+from scoreaudit.index.runs import Run, mix
+from scoreaudit.index.store import Store
+
+
+class Columns:
+    """Rows stand in the order in which their records first appear.
+
+    `column(name)` gives any index column for the attempts that count, as classified;
+    `first_column` for each record's first.
+    """
+
+    def __init__(self, store: Store, run: Run, condition: str, first_attempt: bool) -> None:
+        self.store = store
+        self.first_attempt = first_attempt
+        self._spans_files = len(run.sources) > 1
+        self.grouping = self._group(run, condition)
+        self.first = self.grouping.first
+        self.automatic_counting = self.grouping.counting(store.column("outcome"), first_attempt)
+        self.counting = self.automatic_counting.copy()
+        self._columns: dict[str, Array] = {}
+
+    def __len__(self) -> int:
+        return len(self.first)
+
+    def column(self, name: str) -> Array:
+        if name not in self._columns:
+            plain = self.grouping.is_whole(len(self.store))
+            self._columns[name] = (
+                self.store.column(name) if plain else self.store.take(name, self.counting)
+            )
+        return self._columns[name]
+
+    def first_column(self, name: str) -> Array:
+        return self.store.take(name, self.first)
+
+    @cached_property
+    def subjects(self) -> list[str]:
+        """Every subject's name, by its code in `subject`."""
+        return list(dict.fromkeys(self._subject_names))
+
+    @cached_property
+    def subject(self) -> Array:
+        return self._by_group(self._subject_names, self.subjects)
+
+    @cached_property
+    def suites(self) -> list[str]:
+        return list(dict.fromkeys(group.suite for group in self.store.groups))
+
+    @cached_property
+    def suite(self) -> Array:
+        return self._by_group([group.suite for group in self.store.groups], self.suites)
+
+    @cached_property
+    def repeats(self) -> list[str]:
+        return list(dict.fromkeys(group.repeat for group in self.store.groups))
+
+    @cached_property
+    def repeat(self) -> Array:
+        return self._by_group([g.repeat for g in self.store.groups], self.repeats, self.first)
+
+    @cached_property
+    def item(self) -> Array:
+        """A hash of (suite, subject, id): equal across repeats, conditions and runs."""
+        return self._items(self.grouping.origin)
+
+    @cached_property
+    def item_number(self) -> Array | None:
+        """Numbers the items from 0 where some have several repeats; None where none has."""
+        if len(self.repeats) == 1:
+            return None
+        source = self.store.group_source[self.store.take("group", self.grouping.origin)]
+        items, numbers = np.unique(mix(self.item, source.astype(np.uint64)), return_inverse=True)
+        return numbers if len(items) < len(self) else None
+
+    @cached_property
+    def logged_correct(self) -> Array:
+        """The harness's last verdict on each record: 1, 0 or UNKNOWN."""
+        return self.grouping.last_known(self.store.column("logged_correct"))
+
+    @cached_property
+    def logged_answer(self) -> Array:
+        return self.grouping.last_known(self.store.column("logged_answer"))
+
+    def attempt_id(self, position: int) -> str:
+        return hexadecimal(self.store.value("attempt", position))
+
+    @cached_property
+    def _subject_names(self) -> list[str]:
+        # Where a run is a folder of files that name no subjects, each file is one.
+        return [
+            group.subject or (self.store.sources[source].path.stem if self._spans_files else "")
+            for group, source in zip(self.store.groups, self.store.group_source, strict=True)
+        ]
+
+    def _by_group(self, values: list[str], names: list[str], of: Array | None = None) -> Array:
+        codes = {name: code for code, name in enumerate(names)}
+        lookup = np.array([codes[value] for value in values], np.min_scalar_type(len(names)))
+        return np.take(lookup, self.store.take("group", self.grouping.origin if of is None else of))
+
+    def _items(self, positions: Array) -> Array:
+        names = zip(self.store.groups, self._subject_names, strict=True)
+        salts = np.array([salt(group.suite, subject) for group, subject in names], np.uint64)
+        return mix(
+            self.store.take("id_hash", positions), salts[self.store.take("group", positions)]
+        )
+
+    def _group(self, run: Run, condition: str) -> Grouping:
+        store = self.store
+        group = store.column("group")
+        in_run = np.zeros(len(store.groups), bool)
+        in_run[run.groups] = True
+        in_condition = np.array([g.condition == condition for g in store.groups])
+        own = np.flatnonzero(np.take(in_run & in_condition, group[: store.first_rerun]))
+        reruns, parents = store.reruns
+        ours = in_run[group[parents]] & in_condition[group[reruns]]
+        members = np.concatenate([own, reruns[ours]], dtype=np.int32)
+        origins = np.concatenate([own, parents[ours]], dtype=np.int32) if ours.any() else members
+        del own
+        places = zip(store.groups, store.group_source, strict=True)
+        salts = np.array([text_hash(f"{g.repeat}\x1f{source}") for g, source in places], np.uint64)
+        return Grouping(members, origins, mix(self._items(origins), salts[group[members]]))
+
+
+def salt(suite: str, subject: str) -> int:
+    return text_hash(f"{suite}\x1f{subject}")
