@@ -41,7 +41,9 @@ _LINE = re.compile(
     rf"\n[ \t*•{_BIDI}-]{{0,12}}(?:Option |Choice |الخيار )?[(\[（]? ?{_LABEL}[*{_BIDI}]{{0,3}}"
     rf"(?: ?(?:{_CLOSE}|[-–—](?!(?<=\d-)\d))|(?<=ـ) |\t)(?:\*\*)?(.*)"
 )
-_INLINE = re.compile(rf"[\s(\[（:,،;؛?؟？。{_BIDI}]{_LABEL}(?:{_CLOSE}| ?[-–](?= ))()")
+# Chinese has no spaces, so there a label may touch the word before it.
+_BEFORE_LABEL = rf"[\s(\[（:,،;؛?؟？。：；，”》）\u4e00-\u9fff{_BIDI}]"
+_INLINE = re.compile(rf"{_BEFORE_LABEL}{_LABEL}(?:{_CLOSE}| ?[-–](?= ))()")
 _AFTER_OPTIONS = re.compile(
     r"(?:(?:The |Your |Correct |Final )(?:correct |final )?[Aa]nswer|Answer|ANSWER|\nanswer"
     r"|ال[إا]جابة(?: الصحيحة)?|الجواب|答案)(?: is| هي| هو)? ?[:：]"
@@ -129,7 +131,7 @@ def _line_texts(entries: list[re.Match[str]], text: str) -> tuple[str, ...]:
 
 def _inline_texts(entries: list[re.Match[str]], text: str) -> tuple[str, ...]:
     texts = [
-        text[entry.end() : following.start()].strip(_TRIM + ",،;؛|")
+        text[entry.end() : following.start()].strip(_TRIM + ",،;؛；，|")
         for entry, following in pairwise(entries)
     ]
     return (*texts, _before_instruction(text[entries[-1].end() :].partition("\n")[0]))

@@ -40,10 +40,10 @@ _LEADS = tuple(
     (lead, re.compile(f"(?:{pattern})\\Z"))
     for lead, pattern in (
         (Lead.FINALISES, "Z:?"),
-        (Lead.REJECTS, "N[ICSMAG]*(?:w[IC])?|Ew?:?|WC|(?<![AO])WO|PN?[WE][I:]*|[WE]P[I:]*"),
+        (Lead.REJECTS, "N[ICSMAG]*(?:w[IC])?|E[wA]?:?|WC|(?<![AO])WO|PN?[WE][I:]*|[WE]P[I:]*"),
         (Lead.DISTANCES, "D,?[^BTR,]{0,8}"),
         (Lead.FAULTS, "(?:(?:W|NG)[AO]|[AO](?:W|NG)|[AO]w?IN?[WG](?=I))w{0,6}[I:]+"),
-        (Lead.SUPPOSES, "H[^BTR]*(?:[AC][GF]*[I:]*|[,G]w{0,2}I)|H[I:]*"),
+        (Lead.SUPPOSES, "H(?:[^BTR]|B,)*(?:[AC][GF]*[I:]*|[,G]w{0,2}I)|H[I:]*"),
         (Lead.FINALISES, f"(?:FG?[AO]|[AO]G?F)G?{_LINK}*"),
         (
             Lead.STATES,
@@ -51,7 +51,7 @@ _LEADS = tuple(
         ),
         (Lead.CALLS, "A"),
         (Lead.SUGGESTS, "[AG][^,BYN]{0,24}I:?|[AG][^,BYN]{0,12}:|O[I:]+|AGw{1,4}|A[^BN]{0,10},I:?"),
-        (Lead.CONCLUDES, f"[TR][^BY]*[I:=S]|[TBR]{_LINK}*|N[^B]{{0,4}}[B,]I|^N+[,-]|X"),
+        (Lead.CONCLUDES, f"[TR][^BY]*[I:=S]|[TBRQ]{_LINK}*|N[^B]{{0,4}}[B,]I|^N+[,-]|X"),
         (Lead.PRESENTS, "[I:=SM]|[IS][,-]|G"),
         (Lead.OPENS, "^[,J-]*"),
     )
@@ -63,7 +63,7 @@ _VERDICTS = tuple(
         (Verdict.WRONG, f"{_PAUSE}[ILSMT]*[AO]?(?:[WE]|N[ISM]*[AOw]?[GA])|[ILST]+[WE]"),
         (
             Verdict.WRONG,
-            f"[:?-]+N(?![wO])|[IS]*N(?:[.,\nY]|I[.,\nY]|$)|{_PAUSE}I[wJ]{{1,2}}[BJ][WE]",
+            f"[:?-]+N(?![wO])|[IS]*N(?:[.,\nY]|I[.,\nY]|$)|{_PAUSE}I[wJD]{{1,2}},?[BJ]I?[WE]",
         ),
         (Verdict.WRONG, ",NIG?A|[wN]{0,5},Y?I?(?:W|NG)[.\n]"),
         (Verdict.RIGHT, "\\?G[.,\n]|\\?G$|[wN]{0,5},Y?I[AO]?[GA][.\n]"),

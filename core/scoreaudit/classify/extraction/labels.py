@@ -22,7 +22,9 @@ KEPT = 1500
 _WRAPPING = " \t()[].:*-"
 _OPENERS = "([{*\"'`$_<"
 _CLOSERS = ")]}*\"'`$_>"
-_LINE_START = re.compile(r"\n[ \t*#>•_`$\"'(\[{|-]*(?:\d\d?[.)] +[*(\[]*)?\Z")
+# Signs that a prompt may ask for on both sides of the label, as in ###D###.
+_FENCES = ("#", "^^", "==", "%%", "@")
+_LINE_START = re.compile(r"\n[ \t*#>•_`$\"'(\[{|-]*(?:(?:\d\d?[.)]|[ x]\]) +[*(\[]*)?\Z")
 _ENDS_LABEL = re.compile(r"[*_ \t]{0,12}(?:[)\]:|]|[.-](?!\d)|\r?\n)")
 # Part of an abbreviation, a contraction, a compound, a formula or a date.
 _BOUND_LEFT = re.compile(
@@ -75,10 +77,20 @@ def find_positions(passage: Passage) -> list[Candidate]:
     candidates = []
     for found in both_ends(word for word in words if word[0] in positions or word[0] in numbers):
         option = numbers[found[0]] if found[0] in numbers else positions[found[0]]
-        option = passage.count - 1 if option == LAST else option
-        if 0 <= option < count and not is_inside_number(passage.folded.text, *found.span()):
-            candidates.append(_candidate(passage, option, *found.span(), Form.POSITION))
+        start, end = found.span()
+        if option == LAST:
+            option, start = _from_the_end(passage, start)
+        if 0 <= option < count and not is_inside_number(passage.folded.text, start, end):
+            candidates.append(_candidate(passage, option, start, end, Form.POSITION))
     return candidates
+
+
+def _from_the_end(passage: Passage, start: int) -> tuple[int, int]:
+    """The option and start of "last", or of "second to last"."""
+    for words in passage.lexicon.before_last:
+        if passage.folded.text.endswith(words, passage.start, start):
+            return passage.count - 2, start - len(words)
+    return passage.count - 1, start
 
 
 def both_ends(items: Iterator[T]) -> list[T]:
@@ -107,10 +119,15 @@ def _candidate(passage: Passage, option: int, start: int, end: int, form: Form) 
     marked = (
         (text[end] == ")" and (heads or not _closes_a_bracket(text, start)))
         or (text[start - 1] in _OPENERS and text[end] in _CLOSERS)
+        or (text[start - 1] == text[end] and _is_fenced(text, start))
         or (text[start - 2 : start] == "( " and text[end : end + 2] == " )")
         or (heads and _ENDS_LABEL.match(text, end) is not None)
     )
     return Candidate(option, start, end, form, end, marked, heads_line=heads)
+
+
+def _is_fenced(text: str, start: int) -> bool:
+    return text.endswith(_FENCES, 0, start) and text[start + 1] == text[start - 1]
 
 
 def _may_start_a_word(passage: Passage, start: int, end: int) -> bool:
@@ -126,8 +143,11 @@ def _is_bound(passage: Passage, label: str, start: int, end: int) -> bool:
     text = passage.folded.text
     if label.isdigit():
         return is_inside_number(text, start, end)
-    if text[start - 1] not in " \n" and _BOUND_LEFT.search(text, max(0, start - 3), start):
-        return True
+    if text[start - 1] not in " \n":
+        if _is_fenced(text, start):
+            return False
+        if _BOUND_LEFT.search(text, max(0, start - 3), start):
+            return True
     if _BOUND_RIGHT.match(text, end):
         return not (text[end] == "-" and heads_line(text, start))
     if label.isascii():

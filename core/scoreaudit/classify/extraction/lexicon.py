@@ -1,5 +1,6 @@
 """Turns a stretch of folded text into a string of roles, one character a word or sign."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -16,12 +17,16 @@ LANGUAGES = (ENGLISH, ARABIC, CHINESE)
 WORD = "w"
 LAST = -1
 
+_STYLES = (
+    "text textbf textit texttt textrm mathrm mathbf mathit mathtt mathsf boldsymbol bf emph"
+    " underline mbox left right displaystyle large quad"
+)
 _SIGNS = {
     **dict.fromkeys(".!;", "."),
     **dict.fromkeys(":→←⇒⇐👉", ":"),
     "|": "-",
     **{sign: sign for sign in ",?\n=-"},
-    **dict.fromkeys(("\\text", "\\textbf", "\\mathrm", "\\mathbf", "\\left", "\\right"), ""),
+    **{f"\\{command}": "" for command in _STYLES.split()},
 }
 _TOKEN = re.compile(
     rf"[{LETTERS}]+(?:'[a-z]+)?|[.,:;!?\n=/&+✓✔✅☑✗✘❌→←⇒⇐👉|-]|\d+(?:\.\d+)?|\\[a-z]+|[^\W_]"
@@ -42,6 +47,7 @@ class Lexicon:
         self.answer_marks = frozenset(self._all("answer_marks"))
         self.dangling = frozenset(self._all("dangling"))
         self.next_question = tuple(self._all("next_question"))
+        self.before_last = tuple(each + gap for each in self._all("before_last") for gap in " -")
         self._second_thoughts = [
             _distinct(
                 [*_split(each.cues.get(Role.WITHDRAW, "")), *_split(each.cues[Role.RECONSIDER])]
@@ -50,7 +56,7 @@ class Lexicon:
         ]
         self.heading = re.compile(
             rf"\n[ \t*#>\[]{{0,12}}(?:{'|'.join(self._all('headings'))})"
-            rf"(?:[ .]{{0,2}}\d+[ *]{{0,3}}[:.)\n-]|(?: [{LETTERS}]+)?[ *]{{0,3}}[:\]])"
+            rf"(?:[ .]{{0,2}}\d+[ *]{{0,3}}[:.)\n-]|(?: [{LETTERS}]+)?[ *]{{0,3}}[:\]]| *\n)"
         )
         # Replies repeat their phrasing, so most short stretches have been met before.
         self.cached_roles = lru_cache(maxsize=8192)(self.roles)
@@ -94,6 +100,26 @@ class Lexicon:
         """Finds a small number, a word that may be in `positions`, or an unspaced ordinal."""
         unspaced = [word for word in self.positions if not re.match(rf"[{LETTERS}\d]", word)]
         return re.compile("|".join([rf"[{LETTERS}\d]+(?:[.,]\d+)*", *unspaced]))
+
+    @cached_property
+    def stock_options(self) -> dict[str, str]:
+        """Each wording, with the name of what it means."""
+        return {
+            wording: name
+            for language in self._languages
+            for name, wordings in language.stock_options.items()
+            for wording in _split(wordings)
+        }
+
+    @cached_property
+    def numerals(self) -> dict[str, float]:
+        """The value of each word of a number. Scales are infinite, so as to match nothing."""
+        values = dict.fromkeys(self._all("scales"), math.inf)
+        for language in self._languages:
+            for first, step, words in ((0, 1, language.units), (10, 10, language.tens)):
+                for at, spellings in enumerate(words.split()):
+                    values |= dict.fromkeys(_split(spellings), first + step * at)
+        return values
 
     def _add(self, phrases: str, role: str, prefixes: list[str]) -> None:
         for phrase in _split(phrases) if prefixes else ():

@@ -7,6 +7,7 @@ from scoreaudit.classify.extraction.grammar import Lead, Verdict
 from scoreaudit.classify.extraction.lexicon import WORD
 
 ENDS_CLAUSE = re.compile("O?(?:$|[.,\n:Y-])").match
+_CHAT = 20
 
 
 def is_word(passage: Passage, candidate: Candidate) -> bool:
@@ -55,6 +56,8 @@ def names_an_option(
         if " " in written or (passage.count == 2 and lead == Lead.REJECTS):
             return ends_clause
         symbol = passage.folded.original(first.start, first.end).isupper()
+        if symbol and last.after[:1] == "I" and written not in passage.lexicon.wordlike:
+            return True
         return ends_clause and (
             stated or opens or symbol or first.before[-1:] in ("I", "O", "=", ":")
         )
@@ -70,7 +73,10 @@ def is_stray(passage: Passage, candidate: Candidate) -> bool:
     written = passage.folded.original(candidate.start, candidate.end)
     if not written.isascii():
         return candidate.option > 0 or ends_clause
-    return ends_clause and written.isupper() and candidate.before[-1:] != "="
+    if written.islower():
+        # Too few words to hold any algebra.
+        return passage.end - passage.start < _CHAT and "=" not in passage.folded.text
+    return ends_clause and candidate.before[-1:] != "="
 
 
 def is_blank_slot(passage: Passage, label: Candidate) -> bool:

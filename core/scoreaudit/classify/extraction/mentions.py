@@ -49,12 +49,8 @@ def _displaces(candidate: Candidate, last: Candidate) -> bool:
         return False
     if candidate.form == Form.LABEL:
         return candidate.start == last.start and candidate.marked
-    return (
-        candidate.form == Form.TEXT
-        and bool(last.doubt)
-        and candidate.end >= last.end - 2
-        and (candidate.start <= last.start + 2)
-    )
+    covers = candidate.end >= last.end - 2 and candidate.start <= last.start + 2
+    return candidate.form == Form.TEXT and bool(last.doubt) and (covers or candidate.end > last.end)
 
 
 def _one_meaning(
@@ -99,6 +95,10 @@ def _tie(passage: Passage, candidates: list[Candidate]) -> list[Candidate]:
         elif _is_text_of(passage, last, candidate):
             if last.option == candidate.option:
                 last.marked = last.with_text = True
+            elif candidate.form == Form.TEXT and _abbreviates_answer(passage, last, candidate):
+                candidate.heads_line, candidate.doubt = True, "label and text disagree"
+                candidate.rival = (last.option, last.start, last.end)
+                tied[-1] = candidate
             elif candidate.form == Form.TEXT:
                 last.marked = True
                 last.doubt = "label and text disagree"
@@ -145,11 +145,16 @@ def _is_text_of(passage: Passage, label: Candidate, following: Candidate) -> boo
 
 
 def _is_answer_mark(passage: Passage, first: Candidate, second: Candidate) -> bool:
+    ends = passage.folded.text[second.end] in ".)*\n"
+    return second.form == Form.LABEL and ends and _abbreviates_answer(passage, first, second)
+
+
+def _abbreviates_answer(passage: Passage, first: Candidate, second: Candidate) -> bool:
+    """As "A:" does in "A: C"."""
     text = passage.folded.text
+    gap = text[first.end : second.start]
     return (
         first.heads_line
-        and second.form == Form.LABEL
         and text[first.start : first.end] in passage.lexicon.answer_marks
-        and text[first.end : second.start].rstrip(" \t(*") == ":"
-        and text[second.end] in ".)*\n"
+        and (gap.rstrip(" \t(*") == ":" or (gap == "/ " and not text[first.start].isascii()))
     )

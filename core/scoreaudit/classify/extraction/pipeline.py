@@ -4,29 +4,34 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
+from msgspec.structs import replace
+
 from scoreaudit.classify.extraction.candidate import Candidate, Form, Passage, Weight
-from scoreaudit.classify.extraction.decide import (
-    DOUBTFUL,
-    NO_OPTION,
-    RULES,
-    Ruling,
-    decide,
-    has_second_thoughts,
-)
+from scoreaudit.classify.extraction.decide import decide
+from scoreaudit.classify.extraction.doubts import has_second_thoughts
 from scoreaudit.classify.extraction.labels import KEPT, find_labels
 from scoreaudit.classify.extraction.lexicon import lexicon_for
 from scoreaudit.classify.extraction.mentions import find_mentions
 from scoreaudit.classify.extraction.normalise import Folded, fold
+from scoreaudit.classify.extraction.paraphrases import find_paraphrases
 from scoreaudit.classify.extraction.plain import plain_statements
-from scoreaudit.classify.extraction.scope import is_another_question, sections, without_asides
+from scoreaudit.classify.extraction.rulings import DOUBTFUL, NO_OPTION, RULES, Ruling
+from scoreaudit.classify.extraction.scope import (
+    is_another_question,
+    is_echo,
+    sections,
+    without_asides,
+)
 from scoreaudit.classify.extraction.texts import option_texts
 from scoreaudit.classify.extraction.weigh import weigh
-from scoreaudit.classify.results import Mention, Reading
+from scoreaudit.classify.results import Mention, Reading, Span
 
 _BARE_LENGTH = 40
 _BARE = re.compile(r"([^<]*?)\b[^\W\d_]ـ?[\s.)\]*]*")
 _BARE_LEAD = re.compile("\n*(?:[GF]*A[GF]*[I:\n]*O?)?")
 _MOST_CANDIDATES = 60
+# A reply this long is nearly always a loop. This many characters are read from each end of it.
+_EACH_END = 60_000
 
 
 def extract(
@@ -43,13 +48,40 @@ def extract(
     when only their number is. `labels` are the prompt's own. `prompt` lets an echo be skipped.
     `cut` says that the text was stopped early, so that only a stated answer counts.
     """
-    if len(text) <= _BARE_LENGTH:
-        bare = _read_bare(text, len(choices), tuple(labels), cut)
-        if bare and not _has_letter_texts(tuple(choices)):
-            return bare
-    passage = prepare(without_asides(text, prompt), tuple(choices), tuple(labels), cut)
+    if len(text) <= _BARE_LENGTH and (bare := _read_bare(text, len(choices), tuple(labels), cut)):
+        reading, folded = bare
+        if not _holds_a_text(folded, tuple(choices)) and not is_echo(text, prompt):
+            return reading
+    text = without_asides(text, prompt)
+    read = _read_ends if len(text) > 2 * _EACH_END else _read
+    return read(text, tuple(choices), tuple(labels), cut)
+
+
+def _read(text: str, choices: tuple[str, ...], labels: tuple[str, ...], cut: bool) -> Reading:
+    passage = prepare(text, choices, labels, cut)
     found = find_labels(passage)
     return read_plain(passage, found) or read_fully(passage, found)
+
+
+def _read_ends(text: str, choices: tuple[str, ...], labels: tuple[str, ...], cut: bool) -> Reading:
+    """Leaves out the middle, and so trusts only an answer that is stated after it."""
+    body = text.strip()
+    margin, skipped = len(text) - len(text.lstrip()), max(0, len(body) - 2 * _EACH_END)
+    if skipped:
+        body = f"{body[: _EACH_END - 1]}\n{body[-_EACH_END:]}"
+    reading = _read(body, choices, labels, cut)
+
+    def moved(span: Span) -> Span:
+        shift = margin + (skipped if span[0] >= _EACH_END else 0)
+        return span[0] + shift, span[1] + shift
+
+    mentions = tuple(Mention(each.option, moved(each.span)) for each in reading.candidates)
+    if reading.span is None:
+        return replace(reading, candidates=mentions)
+    is_firm = reading.span[0] >= _EACH_END and reading.confidence >= RULES[Weight.STATED][1]
+    if skipped and not is_firm:
+        reading = replace(reading, rule="too long to read whole", ambiguous=True, confidence=0.5)
+    return replace(reading, span=moved(reading.span), candidates=mentions)
 
 
 def prepare(text: str, choices: tuple[str, ...], labels: tuple[str, ...], cut: bool) -> Passage:
@@ -101,27 +133,22 @@ def read_fully(passage: Passage, labels: list[Candidate]) -> Reading:
 
 
 @lru_cache(maxsize=4096)
-def _read_bare(text: str, count: int, labels: tuple[str, ...], cut: bool) -> Reading | None:
-    """The reading of a reply like "Answer: B", which only a one-letter option could change."""
+def _read_bare(
+    text: str, count: int, labels: tuple[str, ...], cut: bool
+) -> tuple[Reading, str] | None:
+    """The reading of a reply like "Answer: B" if no option's text is in it, and its folded form."""
     found = _BARE.fullmatch(text)
     if not found or not _BARE_LEAD.fullmatch(lexicon_for(text.isascii()).roles(fold(found[1]))):
         return None
     passage = prepare(text, ("",) * count, labels, cut)
     reading = read_fully(passage, find_labels(passage))
-    return None if reading.option is None else reading
+    return (
+        (reading, passage.folded.text) if reading.confidence > RULES[Weight.ENDORSED][1] else None
+    )
 
 
-def _has_letter_texts(choices: tuple[str, ...]) -> bool:
-    for choice in choices:
-        if len(choice) < 6 and _is_letter(choice):
-            return bool(option_texts(choices))
-    return False
-
-
-@lru_cache(maxsize=4096)
-def _is_letter(text: str) -> bool:
-    letter = fold(text).strip(" .()\"'$")
-    return len(letter) == 1 and letter.isalpha()
+def _holds_a_text(folded: str, choices: tuple[str, ...]) -> bool:
+    return any(map(folded.__contains__, filter(None, option_texts(choices))))
 
 
 def _read_section(passage: Passage, labels: list[Candidate]) -> tuple[Ruling, list[Candidate]]:
@@ -131,6 +158,7 @@ def _read_section(passage: Passage, labels: list[Candidate]) -> tuple[Ruling, li
     if ruling.chosen and _is_settled(passage, ruling.chosen):
         return ruling, candidates
     candidates = weigh(passage, find_mentions(passage, labels, thorough=True))
+    candidates = candidates or weigh(passage, find_paraphrases(passage))
     return decide(passage, candidates), candidates
 
 

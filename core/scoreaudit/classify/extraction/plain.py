@@ -7,16 +7,16 @@ label, another option's text, a second thought, a question) leaves the reply to 
 import re
 
 from scoreaudit.classify.extraction.candidate import Candidate, Form, Passage, Weight
-from scoreaudit.classify.extraction.decide import has_second_thoughts
+from scoreaudit.classify.extraction.doubts import has_second_thoughts
 from scoreaudit.classify.extraction.grammar import Lead, lead_of, sentence_before
 from scoreaudit.classify.extraction.lookalikes import is_word
 from scoreaudit.classify.extraction.mentions import LABEL_TO_TEXT
 from scoreaudit.classify.extraction.scope import first_question
 from scoreaudit.classify.extraction.texts import find_text
-from scoreaudit.classify.extraction.weigh import LOOK_BACK
+from scoreaudit.classify.extraction.weigh import LOOK_BACK, is_answer_field
 
 _ENDS_LINE = re.compile(r"[)\]}*$\"]{0,5}\.?\*{0,2} *\n").match
-_ENDS_SENTENCE = re.compile(r"[)\]}*$\"]{0,5}(?:\.\*{0,2}\s| *\n)").match
+_ENDS_SENTENCE = re.compile(r"[)\]}*#$\"]{0,5}(?:\.\*{0,2}\s| *\n)").match
 _INTRODUCES = (Lead.PRESENTS, Lead.CONCLUDES, Lead.SUGGESTS)
 _WEIGHTS = {Lead.STATES: Weight.STATED, Lead.FINALISES: Weight.FINAL}
 
@@ -59,6 +59,8 @@ def _weighed(passage: Passage, label: Candidate, own: str) -> Candidate | None:
         before = sentence_before(passage.lexicon.cached_roles(window))
         is_clear = "M" not in before and not (own and own in window)
         weight = _WEIGHTS.get(lead := lead_of(before))
+        if lead == Lead.STATES and is_answer_field(passage, start, before):
+            weight = Weight.FINAL
         if lead in _INTRODUCES and before.endswith("I:") and label.marked and reach > label.end:
             weight = Weight.LEADING
         weight = weight if is_clear else None

@@ -66,9 +66,17 @@ def is_another_question(passage: Passage) -> bool:
     line = text.rfind("\n", 0, passage.start)
     if not passage.lexicon.heading.match(text, line) or not any(passage.texts):
         return False
-    _, listed = listed_options(passage.folded.original(passage.start, passage.end))
-    shown = fold("\n".join(listed))
-    return bool(listed) and not any(own[:20] in shown for own in passage.texts if own)
+    return bool(other_options(passage, passage.start, passage.end))
+
+
+def other_options(passage: Passage, start: int, end: int) -> str:
+    """The folded options listed between these offsets, unless one of them is this item's."""
+    shown = fold("\n".join(listed_options(passage.folded.original(start, end))[1]))
+    return "" if any(own[:20] in shown for own in passage.texts if own) else shown
+
+
+def is_echo(text: str, prompt: str) -> bool:
+    return _echo_length(text, prompt) > 0
 
 
 def _echo_length(text: str, prompt: str) -> int:

@@ -110,7 +110,8 @@ def _candidate(text: str, option: int, start: int, end: int, form: Form) -> Cand
 @lru_cache(maxsize=16384)
 def _stem(word: str) -> str:
     if word[0].isdigit():
-        return re.sub(r",(?=\d{3})|\.0+$", "", word)
+        number = re.sub(r",(?=\d{3})", "", word).replace(",", ".")
+        return number.rstrip("0").removesuffix(".") if number.count(".") == 1 else number
     if word in _PER_CENT:
         return "%"
     if word.isascii():

@@ -11,7 +11,8 @@ _BY_VERDICT = {Verdict.WRONG: Weight.REJECTED, Verdict.RIGHT: Weight.ENDORSED}
 
 def weigh_walks(passage: Passage, candidates: list[Candidate]) -> None:
     """Heading a line means nothing in a list, so an entry weighs what its verdict says."""
-    heads = [each for each in candidates if _is_head(each)]
+    in_prose = _sentence_heads(candidates)
+    heads = [each for each in candidates if _is_head(each) or each.start in in_prose]
     entries: dict[int, Candidate] = {}
     for head, following in pairwise(heads):
         if _continues(passage, head, following):
@@ -32,6 +33,26 @@ def weigh_walks(passage: Passage, candidates: list[Candidate]) -> None:
             if opening and verdict != Verdict.WRONG and _rest_are_rejected(passage, entry, ends):
                 entry.weight = opening
     _quieten(candidates, covered)
+    highlighted = [each for each in entries.values() if _is_highlighted(passage, each)]
+    if len(highlighted) == 1 and len(entries) > 2 and highlighted[0].weight == Weight.LISTED:
+        highlighted[0].weight = Weight.NAMED
+
+
+def _is_highlighted(passage: Passage, entry: Candidate) -> bool:
+    text = passage.folded.text
+    line = text[max(entry.start - 8, text.rfind("\n", 0, entry.start)) : entry.reach]
+    return "**" in line or "[x]" in line
+
+
+def _sentence_heads(candidates: list[Candidate]) -> set[int]:
+    """Where the entries of a walk start that gives each option a sentence, all on one line."""
+    heads = [
+        each
+        for each in candidates
+        if each.marked and each.form == Form.LABEL and not each.before and not each.joined
+    ]
+    in_order = len(heads) > 2 and all(each.option == at for at, each in enumerate(heads))
+    return {each.start for each in heads} if in_order else set()
 
 
 def _opens_a_walk_in_prose(passage: Passage, candidates: list[Candidate]) -> bool:
@@ -83,6 +104,8 @@ def _entry_end(passage: Passage, entry: Candidate, following: int | None) -> int
         return limit
     # The last entry runs to the end of its line, and on through lines that hang from it.
     end = text.find("\n", entry.reach, limit)
+    if not entry.heads_line and (stop := text.find(". ", entry.reach + 2, limit)) >= 0:
+        return stop if end < 0 else min(stop, end)
     while 0 <= end < limit and text[end + 1] in " \t-*":
         end = text.find("\n", end + 1, limit)
     return limit if end < 0 else end

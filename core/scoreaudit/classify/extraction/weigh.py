@@ -20,6 +20,7 @@ from scoreaudit.classify.extraction.lookalikes import (
     names_an_option,
 )
 from scoreaudit.classify.extraction.walks import weigh_walks
+from scoreaudit.records.labels import LATIN_LABELS
 
 LOOK_BACK = 130
 _LOOK_AHEAD = 56
@@ -74,7 +75,10 @@ def _groups(passage: Passage, candidates: list[Candidate]) -> list[list[Candidat
             ) + gap
         ceiling = candidates[at + 1].start if at + 1 < len(candidates) else passage.end
         candidate.after = roles(_rest_of_line(text, candidate.reach, ceiling))
-        if previous and start == floor and _is_joined(previous, candidate, gap):
+        if gap == "," and groups and _picks_from(groups[-1], candidate):
+            candidate.before = "T"
+            groups.append([candidate])
+        elif previous and start == floor and _is_joined(previous, candidate, gap):
             groups[-1].append(candidate)
         else:
             groups.append([candidate])
@@ -89,6 +93,12 @@ def _rest_of_line(text: str, start: int, ceiling: int) -> str:
         return rest[: stop + 1]
     # A stand-in for whatever comes next, so that the clause does not seem to end here.
     return rest + " x" if text[ceiling] != "\n" and rest.rstrip()[-1:].isalpha() else rest
+
+
+def _picks_from(group: list[Candidate], candidate: Candidate) -> bool:
+    """As in "Between B and C, C"."""
+    among = "P" in group[0].before[-2:] and 1 < len(group) <= len(LATIN_LABELS)
+    return among and any(each.option == candidate.option for each in group)
 
 
 def _is_joined(previous: Candidate, candidate: Candidate, gap: str) -> bool:
@@ -119,6 +129,9 @@ def _weigh_group(passage: Passage, group: list[Candidate]) -> None:
         weight = Weight.NAMED
     if weight == Weight.PRESENTED and lead == Lead.OPENS and last.after.startswith(WORD):
         weight = Weight.NAMED
+    if weight > Weight.LISTED and 2 < passage.count == len({each.option for each in group}):
+        # Every option at once is an echo of the question or of its instruction.
+        weight = Weight.LISTED
     several = any(one.option != other.option for one, other in pairwise(group))
     for candidate in group:
         candidate.weight, candidate.joined = weight, several
@@ -139,6 +152,11 @@ def _weight(
     weight = _BY_LEAD.get(lead, Weight.NAMED)
     if weight <= Weight.PASSING:
         return weight
+    if lead == Lead.STATES and is_answer_field(passage, first.start, first.before):
+        return Weight.FINAL
+    if verdict == Verdict.WRONG and first.before.rstrip("O").endswith(("X", "PB")):
+        # In "all but C are wrong", the verdict is on the others.
+        return Weight.CONCLUDED
     if verdict == Verdict.WRONG and lead not in (Lead.STATES, Lead.FINALISES, Lead.FAULTS):
         return Weight.REJECTED
     if verdict == Verdict.DOUBTED and weight < Weight.FINAL:
@@ -167,6 +185,11 @@ def _weight(
     elif weight == Weight.CONCLUDED and not ends_clause and "T" not in first.before:
         return Weight.NAMED if last.after[:1] == "I" or not first.marked else weight
     return weight
+
+
+def is_answer_field(passage: Passage, start: int, before: str) -> bool:
+    """Whether it is the value of a key such as "answer", which outranks the other fields' prose."""
+    return before.endswith("A:") and passage.folded.text.endswith(('": "', '":"'), 0, start)
 
 
 def _text_weight(

@@ -1,5 +1,6 @@
 """The form of a language's table."""
 
+from collections.abc import Mapping
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -54,3 +55,12 @@ class Language(NamedTuple):
     answer_marks: str = ""
     # What may be written onto the front of a word without changing its role.
     prefixes: str = ""
+    # What, before a word of `last`, makes it the last but one.
+    before_last: str = ""
+    # The ways to word an option that many questions share, under a name that all tables use.
+    stock_options: Mapping[str, str] = {}
+    # Numbers in words, with a space between one value and the next: 0, 1, 2 and 10, 20, 30.
+    units: str = ""
+    tens: str = ""
+    # Words that make the number beside them part of a larger one.
+    scales: str = ""

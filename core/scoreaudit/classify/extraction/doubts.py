@@ -1,0 +1,133 @@
+"""Reasons to flag or drop the claim that stands."""
+
+import re
+
+from scoreaudit.classify.extraction.candidate import SHORT_REPLY, Candidate, Form, Passage, Weight
+from scoreaudit.classify.extraction.rulings import (
+    DECLINED,
+    RULES,
+    UNFINISHED,
+    WITHDRAWN,
+    Ruling,
+)
+
+# In characters: how far from a claim the words that bear on it are sought.
+NEARBY = 300
+
+
+def has_second_thoughts(passage: Passage, chosen: Candidate) -> bool:
+    rest = passage.folded.text[chosen.reach : passage.end]
+    return len(rest) > 3 and passage.lexicon.has_second_thoughts(rest)
+
+
+def check(
+    passage: Passage, held: Candidate, candidates: list[Candidate], *, corrected: bool
+) -> Ruling:
+    """Looks at what follows the claim that stands."""
+    rule, confidence = ("corrected answer", 0.8) if corrected else RULES[held.weight]
+    later = [each for each in candidates if each.start > held.start]
+    denials = [e for e in later if e.option == held.option and e.weight == Weight.REJECTED]
+    if has_second_thoughts(passage, held):
+        reaffirmed = [each for each in later if each.option == held.option]
+        since = max([held.reach, *(e.reach for e in reaffirmed if e.weight >= Weight.PRESENTED)])
+        rest = passage.roles(since, passage.end)
+        rivals = [e for e in later if e.option != held.option and e.weight >= Weight.NAMED]
+        if "Q" in rest or ("R" in rest and denials):
+            if len({each.option for each in rivals}) == 1:
+                return Ruling(rivals[-1], "corrected answer", 0.55)
+            return WITHDRAWN
+        if re.search("[.\n,]R", rest) and (passage.cut or rivals or "U" in rest):
+            return Ruling(held, "answer reconsidered", 0.5)
+    if any(each.form == held.form for each in denials) and held.weight < Weight.STATED:
+        return Ruling(held, "answer also rejected", 0.4)
+    if held.weight < Weight.ENDORSED:
+        return _check_weak(passage, held, candidates, Ruling(held, rule, confidence))
+    if "M" in held.before[-4:] and "N" not in held.before:
+        return Ruling(held, "hedged answer", 0.6)
+    if held.weight == Weight.LEADING and "U" in held.after and not held.with_text:
+        return Ruling(held, "hedged answer", 0.5)
+    if later and later[-1].option != held.option and _closes_the_reply(passage, later[-1]):
+        if re.search("[BR]", later[-1].before) and later[-1].weight >= Weight.PRESENTED:
+            return Ruling(later[-1], "answers conflict", 0.45)
+        return Ruling(held, "answers conflict", 0.5)
+    if later and _adds_another(passage, held, later):
+        return Ruling(held, "other options also named", 0.5)
+    return Ruling(held, rule, confidence)
+
+
+def _closes_the_reply(passage: Passage, label: Candidate) -> bool:
+    """A reply that ends on a label may be correcting itself in words that no table has."""
+    offered = label.weight == Weight.STRAY or label.weight >= Weight.PRESENTED
+    # A text may as well end an explanation, unless a word such as "but" or "no" turns to it.
+    turns = label.form == Form.LABEL or re.search("[BRN]|^$", label.before) is not None
+    return offered and turns and is_last(passage, label)
+
+
+def is_last(passage: Passage, candidate: Candidate) -> bool:
+    return passage.end - candidate.reach < 5 and not candidate.joined
+
+
+def _adds_another(passage: Passage, held: Candidate, later: list[Candidate]) -> bool:
+    """As in "A (for the first case) and C (for the second)", or a label on the very next line."""
+    other = next((each for each in later if each.option != held.option), None)
+    if other is None or other.form != Form.LABEL or other.weight < Weight.NAMED:
+        return False
+    between = passage.folded.text[held.reach : other.start]
+    if other.heads_line:
+        return held.heads_line and other.weight >= Weight.PRESENTED and between.count("\n") == 1
+    added = other.before.rstrip("O").endswith(("J", "K")) and other.after[:1] != "I"
+    return added and not re.search("[.\nY]", passage.lexicon.roles(between))
+
+
+def _check_weak(
+    passage: Passage, held: Candidate, candidates: list[Candidate], ruling: Ruling
+) -> Ruling:
+    """A claim that no word marks as the answer may be only a step or an aside."""
+    is_text = held.form >= Form.TEXT
+    claims = (e for e in candidates if e.option == held.option and e.weight >= Weight.PRESENTED)
+    since = max(each.reach for each in claims)
+    if "U" in passage.roles(since, min(passage.end, since + NEARBY)):
+        return DECLINED if is_text else Ruling(held, "hedged answer", 0.45)
+    if breaks_off(passage, held):
+        opens_a_walk = (
+            held.option == 0
+            and held.heads_line
+            and (held.weight == Weight.PRESENTED or held.after[:2] == ":w")
+        )
+        return UNFINISHED if is_text or opens_a_walk else Ruling(held, ruling.rule, 0.55)
+    others = [e for e in candidates if e.option != held.option and e.weight >= Weight.NAMED]
+    if is_text and any(each.start > held.start for each in others):
+        return Ruling(held, "other options also named", 0.5)
+    if "M" in held.before and "N" not in held.before:
+        return Ruling(held, "hedged answer", 0.6)
+    if held.before and _goes_on(passage, held, since):
+        return Ruling(held, "may be only a step", 0.5)
+    far_from_ends = min(held.start - passage.start, passage.end - held.reach) > SHORT_REPLY
+    return Ruling(held, ruling.rule, 0.6) if far_from_ends else ruling
+
+
+def _goes_on(passage: Passage, held: Candidate, since: int) -> bool:
+    """Whether a later number follows this one, or words that never come to a stop."""
+    text = passage.folded.text
+    rest = text[since : min(passage.end, since + NEARBY)].rstrip()
+    if text[held.start].isdigit() and (number := re.search(r"\d", rest)):
+        return not re.search("[NY]", passage.lexicon.roles(rest[: number.start()]))
+    roles = passage.lexicon.roles(rest)
+    return rest[-1:].isalpha() and roles.count("w") > 2 and not re.search("[NY.]", roles)
+
+
+def breaks_off(passage: Passage, last: Candidate) -> bool:
+    """Whether the reply goes on after `last`, and stops in the middle of a sentence."""
+    text = passage.folded.text
+    tail = text[max(last.reach, passage.end - NEARBY) : passage.end].rstrip()
+    ending = passage.lexicon.roles(tail)
+    if not ending or tail[-1] in '.!?)]}"':
+        return False
+    if ending[-1] in "I:=,JTYAC-" or tail.rpartition(" ")[2] in passage.lexicon.dangling:
+        return True
+    # One who punctuates has finished only at a full stop.
+    punctuates = re.search(
+        "[.:]", passage.roles(max(passage.start, last.start - NEARBY), last.start)
+    )
+    long = passage.end - passage.start > SHORT_REPLY // 2
+    return ending[-1] == "w" and len(ending) > (2 if punctuates else 6 if long else NEARBY)
