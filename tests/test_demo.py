@@ -22,6 +22,7 @@ def test_the_demo_shows_every_outcome_and_a_rerun_repairs_its_outage(tmp_path):
         assert {outcome for _, outcome, _ in expected} == set(Outcome) - {Outcome.EMPTY}
         assert audit.provenance()["simulated"]
         assert audit.conditions == ["main", "fixed-four"]
+        assert audit.under("fixed-four").declared["changes"] == {"template": "fixed-four"}
         for shown in ("is:ambiguous", "is:disputed", "arabic<0.2", "reasoning.arabic<0.1"):
             assert len(audit.select(shown)), shown
         assert audit.score("subject:virology").views["endpoint_strict"].percent < 25

@@ -20,8 +20,9 @@ from scoreaudit.calls.simulated.model import Behaviour
 from scoreaudit.calls.simulated.server import SimulatedEndpoint
 from scoreaudit.errors import AuditError
 from scoreaudit.fixtures import fixture_path
-from scoreaudit.records.attempt import Attempt
+from scoreaudit.records.attempt import MAIN, Attempt
 from scoreaudit.records.disk import replacing
+from scoreaudit.records.folder import AuditFolder
 from scoreaudit.records.item import Item
 from scoreaudit.records.lines import BadLine, format_line, parse_line
 
@@ -47,6 +48,8 @@ _BEHAVIOUR = Behaviour(
 )
 # What the endpoint does even when healthy.
 _HABITS = Faults(blocked=0.008, blocked_by_subject={"islamic_studies": 0.3}, long_winded=0.02)
+# The second condition: the items that such a template harms, asked with it.
+_INHERITED = Arm(FIXED_FOUR, template={"template": FIXED_FOUR})
 _NAIVE_ANSWER = re.compile(r"\b[A-E]\b")
 
 
@@ -70,8 +73,7 @@ class Demo:
             try:
                 if not _holds_run(self.path):
                     self.path.parent.mkdir(parents=True, exist_ok=True)
-                    with replacing(self.path, sync=False) as file:
-                        file.writelines(map(format_line, _make_run(server, items)))
+                    _write_run(self.path, _make_run(server, items))
             except OSError as error:
                 raise AuditError(f"{folder}: cannot hold the demo ({error.strerror}).") from None
             server.faults, server.latency = _HABITS, _RERUN_LATENCY
@@ -100,12 +102,19 @@ def _holds_run(path: Path) -> bool:
     raise AuditError(f"{path}: exists and is not the demo's run. Choose another --dir.")
 
 
+def _write_run(path: Path, attempts: list[Attempt]) -> None:
+    planned = sum(attempt.condition == _INHERITED.name for attempt in attempts)
+    protocol = {"from": MAIN, "changes": _INHERITED.changes, "replay": False, "planned": planned}
+    AuditFolder.beside(path).update_manifest(conditions={_INHERITED.name: protocol})
+    with replacing(path, sync=False) as file:
+        file.writelines(map(format_line, attempts))
+
+
 def _make_run(server: SimulatedEndpoint, items: list[Item]) -> list[Attempt]:
     """As a simple harness would make it: in file order, and with no second try."""
     main = build_requests(items, RunOptions(model=MODEL, order="file"))
     harmed = [item for item in items if item.context or len(item.choices) != 4]
-    inherited = Arm(FIXED_FOUR, template={"template": FIXED_FOUR})
-    second = build_requests(harmed, RunOptions(model=MODEL, order="file", arms=(inherited,)))
+    second = build_requests(harmed, RunOptions(model=MODEL, order="file", arms=(_INHERITED,)))
     last = enumerate(items[-_OUTAGE_ITEMS:], 1)
     down = [(item.subject, item.id) for n, item in last if n % _GETS_THROUGH]
     server.faults = replace(
