@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
+from scoreaudit.errors import AuditError
 from scoreaudit.index.source import Source
 from scoreaudit.records.entries import Entry, Ruling
 from scoreaudit.records.identity import copy_id, writer_name
@@ -76,19 +77,28 @@ def write_action(
     """Stamp the drafts as one action and put them on disk. Returns the action's id."""
     for number in drafts:
         sources[number].folder.reload()
+        if len(drafts) > 1:
+            sources[number].folder.check_writable()
     action = secrets.token_hex(8)
     sequence = 1 + max(source.folder.ledger.sequence for source in sources)
     time = datetime.now(UTC).isoformat(timespec="milliseconds")
     notes = {entry.note for entries in drafts.values() for entry in entries}
     cleaned = {note: redact_text(note.encode(errors="replace").decode()) for note in notes}
-    for number, entries in drafts.items():
+    for saved, (number, entries) in enumerate(drafts.items()):
         folder = sources[number].folder
         writer = writer_name(reviewer, folder.path)
         for index, entry in enumerate(entries):
             entry.id, entry.action, entry.of = f"{action}-{number}-{index}", action, len(entries)
             entry.sequence, entry.time = sequence, time
             entry.reviewer, entry.writer, entry.note = reviewer, writer, cleaned[entry.note]
-        folder.append_action(writer, entries)
+        try:
+            folder.append_action(writer, entries)
+        except AuditError as error:
+            if not saved:
+                raise
+            raise AuditError(
+                f"Only {saved} of {len(drafts)} files took the action; undo takes it back. {error}"
+            ) from None
     return action
 
 
