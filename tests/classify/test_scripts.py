@@ -2,7 +2,8 @@ import random
 
 import pytest
 
-from scoreaudit.classify.scripts import SCRIPTS, arabic_and_latin, script_share
+from scoreaudit.classify.script_ranges import SCRIPTS
+from scoreaudit.classify.scripts import arabic_and_latin, script_share
 
 
 @pytest.mark.parametrize(

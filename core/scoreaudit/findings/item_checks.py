@@ -10,11 +10,14 @@ PLACEHOLDERS = frozenset({"", "none", "nan", "null", "n/a", "<na>", "undefined"}
 
 # What UTF-8's continuation bytes look like when read as Latin-1 or Windows-1252.
 _CONTINUATION = "\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ"
+# Only swapped letters can be told without one, and most texts hold none.
+_UNUSUAL_CHARACTER = re.compile("[^\0-\x7f\u060c-\u066d]")
+_SWAPPED = "Swapped lam and alef"
 _DAMAGE = {
     # Ligatures such as ﷺ and the ornate brackets ﴾ ﴿ are typed on purpose, and left out.
     "Arabic presentation forms": re.compile("[\ufb50-\ufd3d\ufe70-\ufefc]"),
     # Text copied from a PDF reverses the lam-alef ligature: "اإلسالم" for "الإسلام".
-    "Swapped lam and alef": re.compile(r"ا[أإآ]ل|\bاال"),
+    _SWAPPED: re.compile(r"ا(?:[أإآ]ل|ال(?<!\w...))"),
     "Mojibake": re.compile(
         f"\ufffd|â€|Ã[\x80-\xbf]|(?:[ØÙÐÑ][{_CONTINUATION}]){{2}}"
         # Arabic in UTF-8, read as Windows-1256.
@@ -28,10 +31,11 @@ _PERSIAN_OR_URDU = re.compile(r"[ےںٹڈڑ]|\b(?:است|از|را|این|کدا
 def damage_in(text: str) -> Iterator[Defect]:
     if text.isascii():
         return
+    unusual = _UNUSUAL_CHARACTER.search(text)
     for variety, pattern in _DAMAGE.items():
-        if pattern.search(text):
+        if (unusual or variety == _SWAPPED) and pattern.search(text):
             yield Defect("damaged_text", Origin.DATA, variety)
-    if _PERSIAN_LETTER.search(text) and not _PERSIAN_OR_URDU.search(text):
+    if unusual and _PERSIAN_LETTER.search(text) and not _PERSIAN_OR_URDU.search(text):
         yield Defect("damaged_text", Origin.DATA, "Persian letters in Arabic")
 
 

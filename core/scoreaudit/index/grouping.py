@@ -57,8 +57,10 @@ class Grouping:
 
     def rows_of(self, positions: Array) -> Array:
         """The rows that hold any of these attempts."""
-        if len(positions) <= 1:
-            wanted = positions.item() if len(positions) else -1
+        if not len(positions):
+            return np.zeros(0, np.int64)
+        if len(positions) == 1:
+            wanted = positions.item()
             return np.union1d(
                 np.flatnonzero(self.first == wanted), self.later_rows[self.later == wanted]
             )

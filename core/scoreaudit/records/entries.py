@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from operator import attrgetter
 from typing import Any, Literal
 
 import msgspec
@@ -56,21 +57,32 @@ class Entry(msgspec.Struct, kw_only=True, omit_defaults=True, gc=False):
     def order(self) -> tuple[int, str, str]:
         return self.sequence, self.time, self.id
 
+    def share_values(self, seen: dict[Any, Any]) -> None:
+        """Keep one copy of what many entries repeat, which is a third of their memory."""
+        keep = seen.setdefault
+        self.reviewer = keep(self.reviewer, self.reviewer)
+        self.writer = keep(self.writer, self.writer)
+        self.suite, self.subject = keep(self.suite, self.suite), keep(self.subject, self.subject)
+        self.before, self.after = keep(self.before, self.before), keep(self.after, self.after)
+        if self.of > 1:
+            self.action, self.time = keep(self.action, self.action), keep(self.time, self.time)
+            self.note = keep(self.note, self.note)
+
 
 class Ledger:
     """One audit folder's entries, in their total order."""
 
     def __init__(self, entries: Iterable[Entry] = ()) -> None:
         self.actions: dict[str, list[Entry]] = {}
-        self.by_attempt: dict[str, list[Entry]] = defaultdict(list)
+        self.by_attempt: dict[str, list[Entry]] = {}
         self.by_kind: dict[Kind, list[Entry]] = defaultdict(list)
         self.undone: set[str] = set()
         self.sequence = 0
         # A merge may have repeated lines.
         unique = {entry.id: entry for entry in entries}
-        actions: dict[str, list[Entry]] = defaultdict(list)
-        for entry in sorted(unique.values(), key=lambda entry: entry.order):
-            actions[entry.action].append(entry)
+        actions: dict[str, list[Entry]] = {}
+        for entry in sorted(unique.values(), key=attrgetter("sequence", "time", "id")):
+            _append(actions, entry.action, entry)
         whole = [action for action in actions.values() if len(action) == action[0].of]
         self.torn_actions = len(actions) - len(whole)
         for action in whole:
@@ -102,7 +114,7 @@ class Ledger:
         for entry in action:
             self.by_kind[entry.kind].append(entry)
             if entry.attempt:
-                self.by_attempt[entry.attempt].append(entry)
+                _append(self.by_attempt, entry.attempt, entry)
 
     def _settle_undos(self) -> None:
         # Latest first, since an undo that was itself undone (a redo) takes nothing back.
@@ -111,6 +123,14 @@ class Ledger:
             if entry.action not in undone:
                 undone.add(entry.target)
         self.undone = undone
+
+
+def _append(lists: dict[str, list[Entry]], key: str, entry: Entry) -> None:
+    # Most hold one entry, and appending to an empty list would make room for four.
+    if key in lists:
+        lists[key].append(entry)
+    else:
+        lists[key] = [entry]
 
 
 def disagree(decisions: list[Entry]) -> bool:

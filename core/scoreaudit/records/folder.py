@@ -197,12 +197,16 @@ class AuditFolder:
 
     def _read_entries(self, path: Path) -> list[Entry]:
         entries, bad = [], []
-        for number, line in enumerate(path.read_bytes().removeprefix(BOM).split(b"\n"), 1):
-            if line.strip():
+        shared: dict[Any, Any] = {}
+        with path.open("rb") as file:
+            for number, line in enumerate(file, 1):
                 try:
-                    entries.append(_ENTRY_DECODER.decode(line))
+                    entry = _ENTRY_DECODER.decode(line.removeprefix(BOM))
                 except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
-                    bad.append(number)
+                    bad += [number] if line.removeprefix(BOM).strip() else []
+                else:
+                    entry.share_values(shared)
+                    entries.append(entry)
         self.bad_lines = {**self.bad_lines, path: bad}
         return entries
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import numpy as np
 
-from scoreaudit.classify.scripts import SCRIPTS
+from scoreaudit.classify.script_ranges import SCRIPTS
 from scoreaudit.errors import did_you_mean
 from scoreaudit.index.cache import Array
 from scoreaudit.index.table import Table
