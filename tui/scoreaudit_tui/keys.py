@@ -10,6 +10,8 @@ from textual.screen import Screen
 from scoreaudit_tui.widgets.lines import Line, Lines, Piece, spread, width_of
 
 _PINNED = ("help", "quit", "cancel")
+# Where the footer is short, these come before the rest, which run from the focus outwards.
+_LEADING = ("open", "only this", "add", "filter", "answer", "review", "re-run", "outcome", "undo")
 
 
 def key(
@@ -26,10 +28,20 @@ def key(
 
 def _key_name(name: str) -> str:
     names = {
-        "slash": "/", "question_mark": "?", "exclamation_mark": "!", "equals_sign": "=",
-        "left_square_bracket": "[", "right_square_bracket": "]", "colon": ":",
-        "escape": "Esc", "up": "↑", "down": "↓", "left": "←", "right": "→",
-        "pageup": "PgUp", "pagedown": "PgDn",
+        "slash": "/",
+        "question_mark": "?",
+        "exclamation_mark": "!",
+        "equals_sign": "=",
+        "left_square_bracket": "[",
+        "right_square_bracket": "]",
+        "colon": ":",
+        "escape": "Esc",
+        "up": "↑",
+        "down": "↓",
+        "left": "←",
+        "right": "→",
+        "pageup": "PgUp",
+        "pagedown": "PgDn",
     }
     return names.get(name) or (name if len(name) == 1 else name.title())
 
@@ -47,6 +59,11 @@ def applicable(screen: Screen[object]) -> list[tuple[DOMNode, Binding]]:
     return list(found.values())
 
 
+def _importance(binding: Binding) -> int:
+    order = (*_PINNED, *_LEADING)
+    return order.index(binding.description) if binding.description in order else len(order)
+
+
 class KeyBar(Lines):
     """The footer: the keys that apply now, as many as fit."""
 
@@ -62,7 +79,7 @@ class KeyBar(Lines):
         left: list[Piece] = []
         right: list[Piece] = []
         shown = [binding for _, binding in applicable(self.screen) if binding.show]
-        for binding in sorted(shown, key=lambda binding: binding.description not in _PINNED):
+        for binding in sorted(shown, key=_importance):
             press = partial(self.app.simulate_key, binding.key)
             name = (binding.key_display or binding.key).split()[0]
             hint: list[Piece] = [(name, "key", press), (f" {binding.description}", "", press)]

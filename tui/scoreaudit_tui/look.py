@@ -15,14 +15,32 @@ Span = tuple[str, str]
 DARK, LIGHT = "scoreaudit-dark", "scoreaudit-light"
 _COLOURS = {
     DARK: {
-        "ground": "#14171c", "raised": "#1e232b", "cursor": "#2b3d57", "rule": "#4a5362",
-        "text": "#d9dee6", "muted": "#8e98a8", "accent": "#7db3ff", "good": "#72cf94",
-        "bad": "#f4877f", "warning": "#e8c06b", "fault": "#d7a0f5", "blocked": "#66cdd6",
+        "ground": "#14171c",
+        "raised": "#1e232b",
+        "cursor": "#2b3d57",
+        "rule": "#4a5362",
+        "text": "#d9dee6",
+        "muted": "#8e98a8",
+        "accent": "#7db3ff",
+        "good": "#72cf94",
+        "bad": "#f4877f",
+        "warning": "#e8c06b",
+        "fault": "#d7a0f5",
+        "blocked": "#66cdd6",
     },
     LIGHT: {
-        "ground": "#fcfcfa", "raised": "#eceef1", "cursor": "#cfe0f8", "rule": "#a9b1bd",
-        "text": "#1f252e", "muted": "#5c6675", "accent": "#1759b5", "good": "#17703a",
-        "bad": "#b92b22", "warning": "#875b00", "fault": "#8332b8", "blocked": "#0a6c78",
+        "ground": "#fcfcfa",
+        "raised": "#eceef1",
+        "cursor": "#cfe0f8",
+        "rule": "#a9b1bd",
+        "text": "#1f252e",
+        "muted": "#5c6675",
+        "accent": "#1759b5",
+        "good": "#17703a",
+        "bad": "#b92b22",
+        "warning": "#875b00",
+        "fault": "#8332b8",
+        "blocked": "#0a6c78",
     },
 }
 

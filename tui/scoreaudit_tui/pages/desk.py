@@ -34,7 +34,7 @@ class Desk(Vertical):
         ),
         *(key(str((n + 1) % 10), f"answer({n})") for n in range(1, 10)),
         key("o", "outcome", "outcome", "Set the outcome", shown=True),
-        key("n", "next", "review next", "Next record that needs a person", shown=True),
+        key("n", "next", "review", "Next record that needs a person", shown=True),
         key("c", "confirm", "confirm", "Confirm the ruling as it stands"),
         key("x", "no_option", "no option", "The response chose no option, or several"),
         key("a", "pick_answer", help="Pick the chosen option from a list"),

@@ -9,7 +9,10 @@ from scoreaudit_tui.state.session import Change, Session
 from scoreaudit_tui.widgets.lines import Line
 
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from scoreaudit.index.cache import Array
+    from scoreaudit.review.history import Action
 
 
 class Host(Protocol):
@@ -21,6 +24,7 @@ class Host(Protocol):
     def start_review(self, where: str) -> None: ...
     def action_rerun(self, conditions: str = "", raise_budget: bool = False) -> None: ...
     def action_experiment(self) -> None: ...
+    def record(self, act: "Callable[[], Action]", verb: str = "") -> "Action | None": ...
     def refuse(self, cause: str) -> None: ...
 
 

@@ -119,7 +119,9 @@ class RecordsPage(Page):
 
         def show(found: list[Cluster]) -> None:
             self.session.say()
-            self.app.push_screen(ClustersDialog(found, lambda c: self.host.open_rows(c.rows)))
+            self.app.push_screen(
+                ClustersDialog(found, len(rows), lambda c: self.host.open_rows(c.rows))
+            )
 
         self.session.say((f"Grouping {len(rows):,} responses…", "muted"))
         self.session.background.run(

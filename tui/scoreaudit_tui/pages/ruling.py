@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from textual.widget import Widget
 
-from scoreaudit.errors import AuditError
 from scoreaudit.index.describe import counted
 from scoreaudit.index.layout import UNKNOWN, Flag
 from scoreaudit.index.record import Record
@@ -235,21 +234,10 @@ class Ruling:
             self.queue.next()
 
     def _write(self, table: Table, changes: Iterable[tuple[Iterable[int], Change]]) -> bool:
-        session = self._session
-        try:
-            action = session.audit.reviewer.decide(table, changes)
-        except NoteNeeded:
-            raise
-        except AuditError as error:
-            self._host.refuse(str(error))
-            return False
-        session.background.cancel("similar")
-        session.mark_baseline()
-        session.rescore()
-        self._tell([(f"✓ {action.summary}", "good")])
-        if action.skipped:
-            self._host.refuse(f"Left {action.skipped:,} alone. {action.skipped_because}")
-        return True
+        action = self._host.record(partial(self._session.audit.reviewer.decide, table, changes))
+        if action:
+            self._tell(self._session.message)
+        return action is not None
 
     def _find_similar(self, found: "Callable[[list[Proposal]], object]") -> None:
         assert self._last

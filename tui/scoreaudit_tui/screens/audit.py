@@ -1,6 +1,6 @@
 """The screen of one run: its scores above, a tab below, and the keys that work on every tab."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING, ClassVar, cast
@@ -13,6 +13,8 @@ from textual.widgets import Input
 from scoreaudit.audit import Audit
 from scoreaudit.errors import AuditError
 from scoreaudit.index.cache import Array
+from scoreaudit.review.changes import NoteNeeded
+from scoreaudit.review.history import Action
 from scoreaudit_tui import look
 from scoreaudit_tui.keys import KeyBar, key
 from scoreaudit_tui.pages.page import Page
@@ -104,6 +106,27 @@ class AuditScreen(Screen[None]):
 
     def refuse(self, cause: str) -> None:
         self.shell.refuse(cause)
+
+    def record(self, act: Callable[[], Action], verb: str = "") -> Action | None:
+        """Do something that writes an action. Only once it is on disk does the screen change."""
+        session = self.session
+        try:
+            action = act()
+        except NoteNeeded:
+            raise
+        except AuditError as error:
+            self.refuse(str(error))
+            return None
+        session.background.cancel("similar")
+        session.mark_baseline()
+        session.rescore()
+        hidden = session.blind and action.first.kind == "erratum"
+        session.say(
+            (f"✓ {verb}{' ' * bool(verb)}{'an erratum' if hidden else action.summary}", "good")
+        )
+        if action.skipped:
+            self.refuse(f"Left {action.skipped:,} alone. {action.skipped_because}")
+        return action
 
     def open_records(self, where: str) -> None:
         try:
@@ -218,24 +241,14 @@ class AuditScreen(Screen[None]):
     def action_switch(self) -> None:
         errands.pick_audit(self)
 
-    def _step_history(self, step: "errands.HistoryStep", verb: str) -> None:
-        session = self.session
+    def _step_history(self, step: Callable[..., Action], verb: str) -> None:
+        session, audit = self.session, self.session.audit
         session.sync()
-        try:
-            action = step(session.audit.run.sources, anyone_here=False)
-        except AuditError as error:
-            session.say((str(error), "warning"))
-            return
-        session.background.cancel("similar")
-        attempts = {
-            n: [entry.attempt for entry in entries[:1]] for n, entries in action.entries.items()
-        }
-        for row in session.audit.table.rows_of_attempts(attempts)[:1].tolist():
-            session.listing.go_to(row)
-        session.mark_baseline()
-        session.rescore()
-        hidden = session.blind and action.first.kind == "erratum"
-        session.say((f"✓ {verb} {'an erratum' if hidden else action.summary}", "good"))
+        if action := self.record(partial(step, audit.run.sources, anyone_here=False), verb):
+            attempts = {n: [part[0].attempt] for n, part in action.entries.items()}
+            for row in audit.table.rows_of_attempts(attempts)[:1].tolist():
+                session.listing.go_to(row)
+            session.announce("listing")
 
     def _show(self, name: str) -> None:
         self._came_from = None

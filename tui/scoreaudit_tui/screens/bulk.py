@@ -73,9 +73,14 @@ class ClustersDialog(Dialog):
         key("enter", "choose", "list and mark its records", shown=True)
     ]
 
-    def __init__(self, clusters: Sequence[Cluster], chosen: Callable[[Cluster], object]) -> None:
+    def __init__(
+        self, clusters: Sequence[Cluster], total: int, chosen: Callable[[Cluster], object]
+    ) -> None:
         records = sum(len(cluster.rows) for cluster in clusters)
-        super().__init__(f"{counted(records, 'record')} in {counted(len(clusters), 'cluster')}")
+        rest = f"; {total - records:,} more in smaller ones" * (records < total)
+        super().__init__(
+            f"{counted(records, 'record')} in {counted(len(clusters), 'cluster')}{rest}"
+        )
         self._clusters, self._chosen = clusters, chosen
         self._list = RowList(on_choose=lambda _: self.action_choose())
 

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from scoreaudit.index.describe import counted
-from scoreaudit.review.history import Action
 from scoreaudit_tui.screens.dialogs import Ask, Choice, Picker, Reading
 from scoreaudit_tui.text.flow import Block
 
@@ -17,7 +16,6 @@ if TYPE_CHECKING:
     from scoreaudit.calls.rerun import Plan, RerunOptions, Summary
     from scoreaudit_tui.screens.audit import AuditScreen
 
-HistoryStep = Callable[..., Action]
 
 _EXPERIMENTS = {
     "The default template": "default:template=default",

@@ -57,10 +57,10 @@ class ReviewQueue:
         from scoreaudit.review.queue import queue
 
         found = queue(self._session.audit.table, self._session.listing.rows)
-        # Split into gain and loss, it would tell a blind reviewer what is correct.
-        reach = f"{found.could_gain + found.could_lose:.2f} points"
-        if not self._session.blind:
-            reach = f"-{found.could_lose:.2f} to +{found.could_gain:.2f}"
+        reach = f"-{found.could_lose:.2f} to +{found.could_gain:.2f} points"
+        if self._session.blind:
+            # Split into gain and loss, it would tell what is correct.
+            reach = f"{found.could_gain + found.could_lose:.2f} points at stake"
         return [(f"{len(found.rows):,} to review", "heading"), (f" ({reach})", "")]
 
     def _waiting(self) -> Array:

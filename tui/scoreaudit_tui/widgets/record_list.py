@@ -88,7 +88,9 @@ class RecordList(RowList):
             "answer": self._answer(row),
             "gold": (letter_or_none(table.gold.item(row)) or "–") + "✎" * table.corrected.item(row),
             "arabic": ("–" if math.isnan(ratio) else f"{ratio:.2f}", "muted"),
-            "response": preview(record) if record else ("(large: select it to read it)", "muted"),
+            "response": preview(record, self._widths()[-1])
+            if record
+            else ("(large: select it to read it)", "muted"),
         }
         return [cells[name] for name in self._names]
 
@@ -104,11 +106,14 @@ class RecordList(RowList):
         return (f"{answer} ↻" if table.counting[row] != table.first[row] else answer), ""
 
 
-def preview(record: Record) -> look.Span:
-    """The start of whatever came back."""
+def preview(record: Record, width: int = _PREVIEW) -> look.Span:
+    """A line's worth of whatever came back."""
     found, attempt = record.classification, record.attempt
     if found.text.strip():
-        return " ".join(found.text[:_PREVIEW].split()), ""
+        start, end = (found.reading and found.reading.span) or (0, 0)
+        # Where the start would hide the answer, begin at a word shortly before it.
+        begin = 0 if end < width else found.text.rfind(" ", 0, max(start - width // 4, 0)) + 1
+        return "…" * bool(begin) + " ".join(found.text[begin : begin + _PREVIEW].split()), ""
     text = found.message or attempt.error or found.reasoning or attempt.response or found.reason
     return " ".join(text[:_PREVIEW].split()), "muted"
 
