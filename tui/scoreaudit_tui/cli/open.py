@@ -82,6 +82,9 @@ def command(
 
 
 def run_app(make: "Callable[[], ScoreauditApp]", *, piped: bool = False) -> None:
+    # Plain xterm, screen and tmux all have 256 colours, though their names promise only 16.
+    if os.environ.get("TERM") in ("xterm", "screen", "tmux") and "COLORTERM" not in os.environ:
+        os.environ.setdefault("TEXTUAL_COLOR_SYSTEM", "256")
     app = make()
     if not _has_terminal():
         raise AuditError("The app needs a terminal. `scoreaudit score PATH` prints the scores.")

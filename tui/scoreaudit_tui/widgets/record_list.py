@@ -111,8 +111,8 @@ def preview(record: Record, width: int = _PREVIEW) -> look.Span:
     found, attempt = record.classification, record.attempt
     if found.text.strip():
         start, end = (found.reading and found.reading.span) or (0, 0)
-        # Where the start would hide the answer, begin at a word shortly before it.
-        begin = 0 if end < width else found.text.rfind(" ", 0, max(start - width // 4, 0)) + 1
+        # Where the start would hide the answer, begin at the first word that leaves it in sight.
+        begin = 0 if end < width else found.text.find(" ", end - width + 2, start) + 1 or start
         return "…" * bool(begin) + " ".join(found.text[begin : begin + _PREVIEW].split()), ""
     text = found.message or attempt.error or found.reasoning or attempt.response or found.reason
     return " ".join(text[:_PREVIEW].split()), "muted"

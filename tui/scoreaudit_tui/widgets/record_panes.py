@@ -61,7 +61,7 @@ class RecordPanes(Horizontal):
         ruled = (session.audit.version, session.blind) if self.side in ("Item", "History") else None
         received = (sent, self.side, ruled)
         if sent != self._shown[0]:
-            self.prompt.show(record_text.prompt_blocks(record.attempt, needles) if record else [])
+            self._show_prompt(record, needles)
         if received != self._shown[1]:
             waiting = [] if row is None else [Block("Reading…", "muted")]
             self.response.show(self._blocks(record, needles) if record else waiting)
@@ -74,6 +74,13 @@ class RecordPanes(Horizontal):
 
     def on_descendant_blur(self) -> None:
         self.update()
+
+    def _show_prompt(self, record: Record | None, needles: Sequence[str]) -> None:
+        if record is None:
+            self.prompt.show([])
+        else:
+            blocks = record_text.prompt_blocks(record.attempt, needles)
+            self.prompt.show_from(blocks, record_text.question_place(record.attempt, blocks))
 
     def _blocks(self, record: Record, needles: Sequence[str]) -> list[Block]:
         audit, blind = self._session.audit, self._session.blind

@@ -12,12 +12,13 @@ from scoreaudit.index.record import Record, letter_or_none
 from scoreaudit.records.attempt import Attempt, message_text
 from scoreaudit.records.labels import letter
 from scoreaudit.review.history import describe
-from scoreaudit_tui.text.flow import Block
+from scoreaudit_tui.text.flow import Block, Place
 from scoreaudit_tui.widgets.bars import bar
 
 _GAP = Block("")
 _MOST_HIGHLIGHTS = 500
 _BAR = 14
+_OPENING = 60
 
 
 def prompt_blocks(attempt: Attempt, needles: Sequence[str]) -> list[Block]:
@@ -33,6 +34,15 @@ def prompt_blocks(attempt: Attempt, needles: Sequence[str]) -> list[Block]:
     if not attempt.question:
         return [Block("The log holds no prompt.", "muted")]
     return [Block("The log holds no prompt. The item:", "muted"), *_item(attempt, None, needles)]
+
+
+def question_place(attempt: Attempt, blocks: Sequence[Block]) -> Place:
+    """Where the item's own question starts, after any instruction and examples."""
+    if opening := (attempt.question or "").strip()[:_OPENING]:
+        for number in reversed(range(len(blocks))):
+            if (offset := blocks[number].text.rfind(opening)) >= 0:
+                return Place(number, offset)
+    return Place(len(blocks) - 1, len(blocks[-1].text))
 
 
 def response_blocks(record: Record, needles: Sequence[str], *, candidates: bool) -> list[Block]:

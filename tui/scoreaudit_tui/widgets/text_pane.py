@@ -55,6 +55,7 @@ class TextPane(ScrollView, can_focus=True):
     _flow: Flow | None = None
     _flow_settings: tuple[int, Display, dict[str, Style]] | None = None
     _to_reveal: Place | None = None
+    _to_start_at: Place | None = None
     _moving = False
 
     @property
@@ -69,6 +70,11 @@ class TextPane(ScrollView, can_focus=True):
         self._to_reveal = _first_answer(self._blocks) if reveal else None
         self._reflow()
         self.refresh()
+
+    def show_from(self, blocks: Sequence[Block], place: Place) -> None:
+        """Replace the text, and start at `place` unless everything fits."""
+        self._to_start_at = place
+        self.show(blocks, reveal=False)
 
     def on_resize(self) -> None:
         self._reflow()
@@ -117,7 +123,8 @@ class TextPane(ScrollView, can_focus=True):
         place = self._flow.place_at(self.scroll_offset.y) if self._flow else _TOP
         self._flow_settings = settings
         self._flow = flow = Flow(self._blocks, *settings)
-        row = flow.row_of(place)
+        row = flow.row_of(self._to_start_at or place)
+        self._to_start_at = None
         if self._to_reveal:
             answer = flow.settle(flow.row_of(self._to_reveal), self._page)
             row = 0 if answer < self._page else answer - self._page // 2
