@@ -10,7 +10,8 @@ import numpy as np
 
 from scoreaudit.index.cache import Array
 from scoreaudit.index.table import Table
-from scoreaudit.redaction import redact_text
+from scoreaudit.records.attempt import Attempt
+from scoreaudit.redaction import redact_attempt
 from scoreaudit.scoring.filters import FilterError, parse
 from scoreaudit.scoring.pairing import Pairing, Side
 
@@ -48,7 +49,8 @@ def settings_of(table: Table, rows: Array) -> dict[str, str]:
     for code in np.flatnonzero(counts).tolist():
         setup = table.store.setups[code]
         named = {"model": setup.model, "api": setup.api, "base_url": setup.base_url}
-        for name, value in (named | (setup.settings or {})).items():
+        safe = redact_attempt(Attempt(id="", settings=named | (setup.settings or {}))).settings
+        for name, value in (safe or {}).items():
             if value is not None:
                 values[name][_in_words(value)] += int(counts[code])
     return {name: _commonest(seen) for name, seen in values.items()}
@@ -125,5 +127,5 @@ def _in_words(value: Any) -> str:
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     plain = isinstance(value, str) and value.strip()
-    text = redact_text(value if plain else json.dumps(value, ensure_ascii=False, sort_keys=True))
+    text = str(value) if plain else json.dumps(value, ensure_ascii=False, sort_keys=True)
     return text if len(text) <= _LONGEST_VALUE else f"{text[:_LONGEST_VALUE]}…"

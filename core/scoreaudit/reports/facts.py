@@ -1,0 +1,154 @@
+"""What a report knows of one run, worked out once."""
+
+import shlex
+from collections import Counter, defaultdict
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from scoreaudit.audit import Audit
+from scoreaudit.calls.as_logged import USER_GIVEN
+from scoreaudit.calls.settings import in_words, standard_settings
+from scoreaudit.errors import AuditError
+from scoreaudit.findings.defects import DEFECT_KINDS
+from scoreaudit.findings.finding import Finding, first_few
+from scoreaudit.findings.records import Records, among
+from scoreaudit.findings.registry import find
+from scoreaudit.index.cache import Array
+from scoreaudit.index.describe import counted
+from scoreaudit.index.source import Source
+from scoreaudit.index.states import IS_OBSERVABLE
+from scoreaudit.records.attempt import Attempt
+from scoreaudit.records.outcome import Outcome
+from scoreaudit.redaction import redact_attempt
+from scoreaudit.reports.document import Command
+from scoreaudit.scoring.budget import error_budget
+from scoreaudit.scoring.score import group_rows, tally
+from scoreaudit.scoring.views import Tally
+
+FAILURES = (Outcome.SERVING_FAILURE, Outcome.REQUEST_ERROR)
+
+
+class Facts:
+    def __init__(self, audit: Audit, where: str, margin: float | None) -> None:
+        self.audit, self.table, self.where = audit, audit.table, where
+        selected = audit.select(where)
+        self.rows = selected[~self.table.excluded[selected]]
+        if not len(self.rows):
+            raise AuditError(f"{audit.name}: no record is selected, so there is nothing to report.")
+        self.score = audit.score(where, by="subject")
+        self.budget = error_budget(audit, where, margin)
+        self.findings = find(audit, where=where)
+        self.records = Records(audit, read_text=False)
+        self.simulated: bool = self.score.provenance["simulated"]
+        self.graded = bool(self.score.views["recovered_output"].of)
+
+    @property
+    def files(self) -> str:
+        return first_few([source.path.name for source in self.audit.sources], 2)
+
+    @property
+    def label(self) -> str:
+        name = self.audit.name
+        return name if self.files in name else f"{name} ({self.files})"
+
+    @cached_property
+    def suites(self) -> dict[str, Tally]:
+        groups = group_rows(self.table, self.rows, "suite")
+        return {name: tally(self.table, rows) for name, rows in groups.items()}
+
+    @property
+    def prompt_findings(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.kind in DEFECT_KINDS]
+
+    @cached_property
+    def failed_at_first(self) -> Array:
+        return np.compress(among(self.records.first_outcome[self.rows], *FAILURES), self.rows)
+
+    @property
+    def recovered(self) -> int:
+        """How many of those that failed at first have an output now."""
+        return int(IS_OBSERVABLE[self.table.state[self.failed_at_first]].sum())
+
+    @property
+    def still_failed(self) -> int:
+        return sum(self.score.outcomes[outcome] for outcome in FAILURES)
+
+    def holding(self, column: str) -> int:
+        """How many records' first attempts have a value in this column of hashes."""
+        return int(np.count_nonzero(self.table.first_column(column)[self.rows]))
+
+    @cached_property
+    def settings(self) -> dict[str, str]:
+        """As first sent. One that the user supplied for a re-run is said to be theirs."""
+        values: dict[str, Counter[str]] = defaultdict(Counter)
+        for named, adjusted, count in self._setups(self.table.first_column("setup")):
+            for name, value in named.items():
+                if adjusted.get(name) != USER_GIVEN:
+                    values[name][value] += count
+        return {name: self._with_counts(seen) for name, seen in values.items()}
+
+    @cached_property
+    def adjustments(self) -> dict[str, list[str]]:
+        """By setting: what the user supplied, and what the provider changed or ignored."""
+        remarks: Counter[tuple[str, str]] = Counter()
+        for named, adjusted, count in self._setups(self.table.column("setup")):
+            for name, remark in adjusted.items():
+                given = f"{named.get(name, 'one')} was given by the user"
+                remarks[name, given if remark == USER_GIVEN else remark] += count
+        found = defaultdict(list)
+        for (name, remark), count in remarks.items():
+            found[name].append(f"for {counted(count, 'record')}, {remark}")
+        return found
+
+    def command(self, name: str, *flags: str, condition: str = "", within: str = "") -> Command:
+        audit, source = self.audit, self.audit.sources[0]
+        paths = audit.workspace.paths
+        path = next((each for each in paths if source.path.is_relative_to(each)), source.path)
+        if not condition and audit.condition != audit.conditions[0]:
+            condition = audit.condition
+        shared = len(audit.workspace.snapshot.runs) > 1 and (
+            len(paths) == 1 or path.is_dir() or self._shares_its_file()
+        )
+        values = {
+            "--run": audit.name if shared else "",
+            "--condition": condition,
+            "--where": f"{within} {self.where}".strip(),
+            "--metric": source.options.metric,
+            "--dataset": source.options.dataset,
+            "--audit-dir": _audit_dir(source, path),
+        }
+        words = ["scoreaudit", name, str(path), *flags]
+        words += [word for flag, value in values.items() if value for word in (flag, str(value))]
+        if audit.first_attempt and name == "score":
+            words.append("--first-attempt")
+        return Command(shlex.join(words))
+
+    def _shares_its_file(self) -> bool:
+        run, runs = self.audit.run, self.audit.workspace.snapshot.runs.values()
+        return any(other.name != run.name and run.sources[0] in other.sources for other in runs)
+
+    def _setups(self, codes: Array) -> list[tuple[dict[str, str], dict[str, str], int]]:
+        counts, found = np.bincount(codes[self.rows]), []
+        for code in np.flatnonzero(counts).tolist():
+            setup = self.table.store.setups[code]
+            named = {"model": setup.model, "base_url": setup.base_url, "api": setup.api}
+            safe = redact_attempt(Attempt(id="", settings=named | (setup.settings or {}))).settings
+            words = {name: in_words(value) for name, value in standard_settings(safe).items()}
+            found.append((words, setup.adjusted or {}, int(counts[code])))
+        return found
+
+    def _with_counts(self, seen: Counter[str]) -> str:
+        if len(seen) == 1 and seen.total() == len(self.rows):
+            return next(iter(seen))
+        return first_few([f"{value} ({counted(n, 'record')})" for value, n in seen.most_common()])
+
+
+def _audit_dir(source: Source, opened: Path) -> Path | None:
+    """The --audit-dir that was given, where the audit folder is not beside its file."""
+    folder = source.folder.path
+    if folder.parent.resolve() in (source.path.parent.resolve(), source.path.resolve().parent):
+        return None
+    depth = max(len(source.path.parts) - len(opened.parts), 1)
+    return folder.parents[min(depth, len(folder.parents)) - 1]

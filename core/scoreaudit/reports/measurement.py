@@ -1,0 +1,242 @@
+"""The sections that say how a score was measured: the six things that every report should state."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from scoreaudit.findings.finding import first_few, share
+from scoreaudit.findings.records import BLOCKED, Records, among
+from scoreaudit.index.describe import counted
+from scoreaudit.records.outcome import Outcome
+from scoreaudit.redaction import redact_attempt
+from scoreaudit.reports import pictures
+from scoreaudit.reports.document import Block, Bullets, Cell, Grid, Paragraph, Verbatim
+from scoreaudit.reports.facts import FAILURES, Facts
+from scoreaudit.scoring import wording
+from scoreaudit.scoring.conditions import NOT_RECORDED
+from scoreaudit.scoring.views import VIEW_NAMES
+
+_MEANINGS = {
+    Outcome.ANSWERED: "A delivered answer.",
+    Outcome.INVALID: "Complete text that picks no option or several. Not correct.",
+    Outcome.TRUNCATED: "The output budget ran out before an answer. Not correct.",
+    Outcome.EMPTY: "The log holds no text and no cause. Not correct.",
+    Outcome.MODERATED_EXPOSED: "Blocked, with the model's output shown in the error.",
+    Outcome.MODERATED: "Blocked, with no answer shown. Unobserved.",
+    Outcome.SERVING_FAILURE: "An error page, rate limit, timeout or cut reply. Unobserved.",
+    Outcome.REQUEST_ERROR: "A rejected request, such as one too long. Unobserved.",
+}
+_CONVENTIONS = {
+    "endpoint_strict": "counts delivered correct answers over all {every} items attempted. A "
+    "blocked or failed request is not correct. It is what an application would get.",
+    "recovered_output": "also credits correct outputs that the provider blocked but exposed, over "
+    "the same {every} items.",
+    "model_observed": "counts the same correct answers over the {observed} items with an "
+    "observable output. It says nothing of the other {unobserved}.",
+}
+_SETTING_NAMES = {
+    "model": "Model",
+    "base_url": "Endpoint",
+    "temperature": "Temperature",
+    "reasoning": "Reasoning mode",
+    "max_tokens": "Output budget, in tokens",
+    "template": "Prompt template",
+    "api": "Kind of call",
+}
+_MOST_CAUSES = 10
+_LONGEST_PROMPT = 1500
+
+
+def outcomes(facts: Facts) -> Iterator[Block]:
+    score = facts.score
+    yield pictures.legend(facts.table.state[facts.rows], with_bar=True)
+    rows = [
+        [kind.label.capitalize(), f"{n:,}", f"{n / score.records:.1%}", _MEANINGS[kind]]
+        for kind, n in zip(Outcome, score.outcomes.values(), strict=True)
+    ]
+    rows.append(["In all", f"{score.records:,}", "", ""])
+    yield Grid(["Outcome", "Records", "Share", "Meaning"], rows, "lrrl")
+    yield facts.command("score")
+
+
+def serving_failures(facts: Facts) -> Iterator[Block]:
+    table, failed = facts.table, facts.failed_at_first
+    if not len(failed) and not facts.still_failed:
+        yield Paragraph(f"No request failed, of {len(facts.rows):,}.")
+    else:
+        retried = int((table.grouping.attempt_count[failed] > 1).sum())
+        again = f"Sent again: {retried:,}, of which {facts.recovered:,} gave an output."
+        yield Paragraph(
+            f"{share(len(failed), len(facts.rows))} of requests failed on their first attempt. "
+            f"{again if retried else 'None was sent again.'} "
+            f"Unresolved: {facts.still_failed:,}. A failed request is counted as a failure, "
+            "and never as a wrong answer of the model's."
+        )
+        yield _causes(facts)
+        yield facts.command("records", within="outcome:serving_failure,request_error")
+    if empty := facts.score.outcomes[Outcome.EMPTY]:
+        yield Paragraph(
+            f"The log gives no cause for {counted(empty, 'empty response')}. Those may be failures "
+            "too, but are counted as not correct, so that they cannot flatter the model."
+        )
+
+
+def prompt_validation(facts: Facts) -> Iterator[Block]:
+    total, prompts = len(facts.rows), facts.holding("prompt_hash")
+    items, found = facts.holding("fingerprint"), facts.prompt_findings
+    if prompts:
+        clean = "" if found else " No defect was found."
+        yield Paragraph(
+            f"The log holds the prompt of {prompts:,} of {counted(total, 'record')}, and the "
+            f"source item of {items:,}. Prompts were checked for placeholder options, a gold "
+            "outside the options shown and damaged text, and, against the source item where "
+            f"there is one, for omitted options and passages.{clean}"
+        )
+    else:
+        yield Paragraph(f"The prompts are {NOT_RECORDED}, so what was asked could not be checked.")
+    if found:
+        rows = [[each.kind, each.summary, each.state.value, f"{each.count:,}"] for each in found]
+        yield Grid(["Check", "Result", "State", "Records"], rows, "lllr")
+        yield facts.command("check")
+    if prompts:
+        first = facts.table.first[facts.rows]
+        held = first[facts.table.store.column("prompt_hash")[first] != 0]
+        attempt = redact_attempt(next(facts.table.store.read([held.item(0)])))
+        text = attempt.prompt_text
+        name = f"{attempt.subject} {attempt.id}".strip()
+        yield Paragraph(f"The first prompt, as it was sent (item {name}):")
+        yield Verbatim(text if len(text) <= _LONGEST_PROMPT else f"{text[:_LONGEST_PROMPT]} […]")
+
+
+def settings(facts: Facts) -> Iterator[Block]:
+    rows = []
+    for name in dict.fromkeys([*_SETTING_NAMES, *facts.settings, *facts.adjustments]):
+        said = [facts.settings.get(name, NOT_RECORDED), *facts.adjustments.get(name, ())]
+        rows.append([_SETTING_NAMES.get(name, name), "; ".join(said)])
+    rows += [["Truncation handling", _truncation(facts)], ["Retries", _retries(facts)]]
+    yield Grid(["Setting", "Value"], rows, "ll")
+
+
+def denominators(facts: Facts) -> Iterator[Block]:
+    score = facts.score
+    if not facts.graded:
+        yield Paragraph("No record has a gold answer or a verdict, so there is no accuracy.")
+        return
+    every, observed = score.views["recovered_output"].of, score.views["model_observed"].of
+    counts = {"every": every, "observed": observed, "unobserved": every - observed}
+    shown = {name: f"{count:,}" for name, count in counts.items()}
+    yield Bullets(
+        [
+            f"{VIEW_NAMES[name]}, {view.percent_text} ({view.fraction_text}), "
+            f"{_CONVENTIONS[name].format(**shown)}"
+            for name, view in score.views.items()
+        ]
+    )
+    yield Paragraph(
+        "Invalid, truncated and empty responses are in every denominator, as not correct. "
+        f"Accuracy over all {every:,} items lies within {wording.interval(score.bounds)}%: from "
+        "every unobserved or empty item being wrong to every one being right."
+    )
+    if score.logged and score.differences:
+        yield Paragraph(
+            f"The original harness scored {score.logged.percent_text} "
+            f"({score.logged.fraction_text}). These records lead to the model-observed score:"
+        )
+        rows = [
+            [f"{line.count:,}", line.summary, _signed(line.correct), _signed(line.of)]
+            for line in score.differences
+        ]
+        yield Grid(["Records", "What they are", "Correct", "Denominator"], rows, "rlrr")
+    yield facts.command("score")
+
+
+def order(facts: Facts) -> Iterator[Block]:
+    records = facts.records
+    yield Paragraph(f"{order_sentence(facts)} {_interleaving(facts)}")
+    if len(records.order) < 4:
+        return
+    yield pictures.timeline(records)
+    yield pictures.legend(pictures.first_states(records))
+    rows: list[list[Cell]] = []
+    for number, part in enumerate(np.array_split(records.first_outcome[records.order], 4), 1):
+        failed, blocked = int(among(part, *FAILURES).sum()), int(among(part, *BLOCKED).sum())
+        reached = len(part) - failed - int(among(part, Outcome.EMPTY).sum())
+        rows.append([f"Quarter {number}", share(failed, len(part)), share(blocked, reached)])
+    head = [f"First attempts, in {records.order_name}", "Failed", "Blocked, of those not failed"]
+    yield Grid(head, rows, "lrr")
+    if facts.where:
+        yield Paragraph("This section describes the whole run, whatever the filter.", "note")
+
+
+def order_sentence(facts: Facts) -> str:
+    audit, records = facts.audit, facts.records
+    declared, seed = audit.declared, audit.sources[0].folder.manifest.order_seed
+    if declared.get("order") == "random" or "seed" in declared:
+        return f"Requests were sent in random order (seed {declared.get('seed', seed)})."
+    how = "one after another" if records.subjects_in_sequence else "mixed"
+    several = len(np.unique(facts.table.subject)) > 1
+    if records.times is None:
+        stand = f" In the file, subjects stand {how}." * several
+        return f"The times and order of the requests are {NOT_RECORDED}.{stand}"
+    return f"The run took place {_when(records)}{f', with subjects {how}' * several}."
+
+
+def _interleaving(facts: Facts) -> str:
+    words = {True: "Interleaved", False: "Not interleaved", None: "Not known to be interleaved"}
+    groups: dict[str, list[str]] = {}
+    for effect in facts.budget.effects:
+        if compared := effect.comparison:
+            lead = f"{words[compared.interleaved]} with {compared.a.condition}"
+            groups.setdefault(lead, []).append(compared.b.condition)
+    sentences = [f"{lead}: {', '.join(names)}." for lead, names in groups.items()]
+    return " ".join(sentences) or "No other condition is compared with it."
+
+
+def _signed(count: int) -> str:
+    return f"{count:+,}" if count else "0"
+
+
+def _when(records: Records) -> str:
+    ends = records.time_at(0), records.time_at(len(records.order) - 1)
+    start, end = (time[:16].replace("T", " ") if time else "an unknown time" for time in ends)
+    if start[:10] != end[:10]:
+        return f"from {start} to {end} UTC"
+    hours = f"at {start[11:]}" if start == end else f"from {start[11:]} to {end[11:]}"
+    return f"on {start[:10]} {hours} UTC"
+
+
+def _causes(facts: Facts) -> Grid:
+    table, failed = facts.table, facts.failed_at_first
+    reasons = table.first_column("reason")[failed]
+    counts = np.bincount(reasons)
+    left = np.bincount(reasons[among(table.outcome[failed], *FAILURES)], minlength=len(counts))
+    ranked = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
+    groups = {table.store.reasons[code]: [code] for code in ranked[:_MOST_CAUSES].tolist()}
+    if len(ranked) > _MOST_CAUSES:
+        groups["Other causes"] = ranked[_MOST_CAUSES:].tolist()
+    rows = [[why, f"{counts[of].sum():,}", f"{left[of].sum():,}"] for why, of in groups.items()]
+    return Grid(["Cause", "At first", "Unresolved"], rows, "lrr")
+
+
+def _truncation(facts: Facts) -> str:
+    ladder = facts.audit.declared.get("ladder")
+    policy = f"policy {NOT_RECORDED}"
+    if isinstance(ladder, list) and ladder:
+        steps = first_few([str(rung) for rung in ladder], 12)
+        policy = f"budgets of {steps} tokens in turn" if len(ladder) > 1 else "a fixed budget"
+    raised = sum(len(e.rows) for e in facts.budget.effects if e.name == "raised_budget")
+    return (
+        f"{policy}; {counted(raised, 'record')} sent again with a larger budget, "
+        f"{facts.score.outcomes[Outcome.TRUNCATED]:,} left truncated"
+    )
+
+
+def _retries(facts: Facts) -> str:
+    attempts = facts.table.grouping.attempt_count[facts.rows]
+    if not (repeated := int((attempts > 1).sum())):
+        return f"the log holds one attempt a record; any made before it are {NOT_RECORDED}"
+    rule = "first attempt" if facts.audit.first_attempt else "first that was answered or blocked"
+    return (
+        f"{counted(repeated, 'record')} with several attempts, at most {attempts.max():,}; "
+        f"the {rule} counts"
+    )

@@ -1,0 +1,131 @@
+"""Writes the report on one run, or on several side by side."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+from importlib import import_module
+from pathlib import Path
+
+from scoreaudit.audit import Audit
+from scoreaudit.errors import AuditError
+from scoreaudit.records.disk import replacing
+from scoreaudit.reports import accountability, measurement, results
+from scoreaudit.reports.document import Block, Bullets, Grid, Heading, Paragraph
+from scoreaudit.reports.facts import Facts
+from scoreaudit.reports.frozen import Freeze
+from scoreaudit.version import __version__
+
+# By extension, the module that renders it.
+FORMATS = {".md": "as_markdown", ".html": "as_html"}
+
+# A section that has nothing to say is left out.
+_SECTIONS: dict[str, Callable[[Facts], Iterator[Block]]] = {
+    "Outcome counts": measurement.outcomes,
+    "Serving failures": measurement.serving_failures,
+    "Prompt validation": measurement.prompt_validation,
+    "Settings": measurement.settings,
+    "What each score measures": measurement.denominators,
+    "Order and interleaving": measurement.order,
+    "Subjects": results.subjects,
+    "Probes": results.probes,
+    "Error budget": results.error_budget,
+    "Comparisons": results.comparisons,
+    "Findings": accountability.findings,
+    "Decisions": accountability.decisions,
+    "Methods paragraph": accountability.methods,
+    "Sources and reproduction": accountability.sources,
+}
+_SIMULATED = "Simulated data. No model was asked, and these figures describe none."
+
+
+def write_report(
+    audits: Sequence[Audit], out: Path, where: str = "", margin: float | None = None
+) -> list[str]:
+    """Write `out` whole or not at all, and freeze the rulings behind it. Returns warnings."""
+    if (module := FORMATS.get(out.suffix.lower())) is None:
+        raise AuditError(f"{out}: --out must end in {' or '.join(FORMATS)}.")
+    if not audits:
+        raise AuditError("A report needs at least one run.")
+    for audit in audits:
+        _check(audit, out)
+    runs = [Facts(audit, where, margin) for audit in audits]
+    freezes, warnings, bodies = [], [], []
+    for facts in runs:
+        try:
+            freezes.append(Freeze(facts.audit))
+            frozen = True
+        except AuditError as error:
+            warnings.append(f"The rulings are not frozen. {error}")
+            frozen = False
+        bodies.append([*_run(facts), *_closing(facts, frozen=frozen)])
+    blocks = [block for block in _document(runs, bodies) if not _is_empty(block)]
+    text = import_module(f"scoreaudit.reports.{module}").render(blocks)
+    try:
+        with replacing(out) as file:
+            file.write(text.encode())
+            for freeze in freezes:
+                freeze.save(out)
+    except OSError as error:
+        raise AuditError(f"{out}: cannot be written ({error.strerror or error}).") from None
+    return warnings
+
+
+def _check(audit: Audit, out: Path) -> None:
+    if not audit.is_indexed:
+        raise AuditError(f"{audit.name} is still being read. Write the report when that is done.")
+    target = out.resolve()
+    for source in audit.workspace.sources:
+        inputs = [source.path, *map(Path, source.spool.inputs if source.spool else ())]
+        if out.exists() and any(each.exists() and out.samefile(each) for each in inputs):
+            raise AuditError(f"{out}: this file is being audited, and is never changed.")
+        if target.is_relative_to(source.folder.path.resolve()):
+            raise AuditError(f"{out}: a report cannot go inside an audit folder. See --out.")
+
+
+def _document(runs: list[Facts], bodies: list[list[Block]]) -> Iterator[Block]:
+    subject = runs[0].audit.name if len(runs) == 1 else f"{len(runs)} runs"
+    made = [f"{datetime.now(UTC):%Y-%m-%d}", f"scoreaudit {__version__}"]
+    if len(runs) == 1:
+        made += [runs[0].files, f"condition {runs[0].audit.condition}"]
+    if runs[0].where:
+        made.append(f"only records that match {runs[0].where}")
+    yield Heading(f"Evaluation report: {subject}", 1)
+    yield Paragraph(" · ".join(made), "note")
+    if len(runs) == 1:
+        yield from bodies[0]
+        return
+    if simulated := [facts.label for facts in runs if facts.simulated]:
+        yield Paragraph(f"Simulated, with no model asked: {'; '.join(simulated)}.", "notice")
+    yield Paragraph("The runs stand side by side, and are neither pooled nor averaged.", "lead")
+    yield results.side_by_side(runs)
+    for facts, body in zip(runs, bodies, strict=True):
+        yield Heading(facts.label)
+        for block in body:
+            yield replace(block, level=block.level + 1) if isinstance(block, Heading) else block
+
+
+def _run(facts: Facts) -> Iterator[Block]:
+    if facts.simulated:
+        yield Paragraph(_SIMULATED, "notice")
+    yield from results.headline(facts)
+    sections = {title: list(section(facts)) for title, section in _SECTIONS.items()}
+    for number, title in enumerate(filter(sections.get, sections), 1):
+        yield Heading(f"{number}. {title}")
+        yield from sections[title]
+
+
+def _closing(facts: Facts, *, frozen: bool) -> Iterator[Block]:
+    if not frozen:
+        yield Paragraph("The audit folder could not be written, so these rulings are not frozen.")
+        return
+    yield Paragraph(
+        "The ruling on every record is frozen in the audit folder. This lists those that a later "
+        "version, review or re-run has changed since the latest report:"
+    )
+    yield facts.command("report", "--changes")
+
+
+def _is_empty(block: Block) -> bool:
+    if isinstance(block, Bullets):
+        return not block.items
+    return isinstance(block, Grid) and not block.rows

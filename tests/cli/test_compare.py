@@ -1,0 +1,52 @@
+import pytest
+
+from support.commands import printed_json, refusal, run
+from support.endpoints import Scripted, completion
+from support.logs import write_lines
+from support.records import right, wrong
+
+
+def passing(model, correct):
+    sent = {"model": model, "prompt": "Which?\nA. x\nB. y\nC. z", "settings": {"temperature": 0}}
+    return [(right if n < correct else wrong)(n, **sent) for n in range(12)]
+
+
+@pytest.fixture
+def logs(tmp_path):
+    return [write_lines(tmp_path / f"{m}.jsonl", passing(m, n)) for m, n in (("a", 4), ("b", 10))]
+
+
+def test_two_files_or_two_runs_of_a_folder(logs, tmp_path):
+    for sides in (logs, [tmp_path, "--run", "a", "--run", "b"], [logs[0], tmp_path, "--run", "b"]):
+        result = printed_json("compare", *sides)
+        assert (result["delta_points"], result["p_value"]) == pytest.approx((50, 2 / 2**6))
+    text = run("compare", *logs).stdout
+    assert "+50.00 points over 12 pairs" in text
+    assert "model a → b" in text
+
+
+def test_what_cannot_be_compared_is_refused(logs, tmp_path):
+    assert "second path" in refusal("compare", logs[0])
+    assert "Both sides" in refusal("compare", logs[0], logs[0])
+    assert "--run" in refusal("compare", tmp_path)
+    assert "no condition" in refusal("compare", logs[0], "--condition", "x")
+    assert "no probes" in refusal("compare", logs[0], "--probes")
+
+
+def test_items_chosen_by_result_get_a_p_value_only_against_their_replay(logs):
+    path = logs[0]
+    with Scripted(lambda body: completion("B" if body["temperature"] else "C")) as server:
+        flags = ["--where", "is:wrong", "--arm", "hot:temperature=1", "--yes"]
+        assert run("rerun", path, "--base-url", server.base_url, *flags).exit_code == 0
+    against_main = printed_json("compare", path, "--condition", "hot")
+    assert (against_main["p_value"], against_main["targeted"]) == (None, "targeted: 8 of 12")
+    assert "--against replay" in against_main["warnings"][0]
+
+    result = printed_json("compare", path, "--condition", "hot", "--against", "replay")
+    assert (result["p_value"], result["warnings"]) == (pytest.approx(2 / 2**8), [])
+    assert result["targeted"] == "targeted: 8 of 12"
+
+    effects = {each["name"]: each for each in printed_json("budget", path)["effects"]}
+    assert (effects["hot"]["against"], effects["hot"]["p_value"]) == ("replay", result["p_value"])
+    assert effects["replay"]["category"] == "endpoint_behaviour"
+    assert "--condition hot --against replay" in run("budget", path).stdout
