@@ -108,6 +108,14 @@ def test_a_runs_own_file_may_be_reformatted(tmp_path):
     assert answers(scoreaudit.open(path))["1"] == "C"
 
 
+def test_a_line_that_turns_a_record_file_into_a_table_orphans_no_decision(tmp_path):
+    path = write(tmp_path / "run.jsonl", RECORDS)
+    scoreaudit.open(path).review("id:1", answer="C")
+    append(path, lines([record(4, gold="مسقط")]))
+    audit = scoreaudit.open(path)
+    assert audit.sources[0].format.startswith("hand-rolled") and answers(audit)["1"] == "C"
+
+
 def test_a_half_written_line_is_reported_and_read_once_it_is_whole(tmp_path):
     path = write(tmp_path / "run.jsonl", RECORDS)
     line = lines([record(4)])

@@ -2,11 +2,15 @@
 
 import copy
 import csv
+import gzip
 import io
 import json
+import tarfile
+import zipfile
 from contextlib import suppress
 from functools import cache
 
+import zstandard
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -17,7 +21,8 @@ from scoreaudit.opening import open_workspace
 from scoreaudit.readers.archives import ZipReader
 from scoreaudit.readers.log import ReadOptions
 from scoreaudit.readers.source import Source
-from support.storage import CHOICES, record
+from scoreaudit.reports.sheets import WRITERS
+from support.storage import CHOICES, lines, record
 
 ODD = [None, "", "x", "A", "2", "\ud800", "\0", "[", "²", 7, -1, 10**30, 1e99, float("nan"), True]
 ODD += [[], [[]], [None], ["x"], [1, 2], ["x"] * 40, [{}], {}, {"a": 1}, {"a": {"b": []}}]
@@ -91,8 +96,33 @@ def spoilt_files(draw):
     return data
 
 
+@cache
+def binary_files():
+    rows, files = logs()[1], [fixture_path("logs/inspect-stopped.eval").read_bytes()]
+    for suffix in (".xlsx", ".parquet"):
+        WRITERS[suffix](rows, file := io.BytesIO())
+        files.append(file.getvalue())
+    with tarfile.open(fileobj=(file := io.BytesIO()), mode="w") as archive:
+        member = tarfile.TarInfo("run.jsonl")
+        member.size = len(lines(rows))
+        archive.addfile(member, io.BytesIO(lines(rows)))
+    with zipfile.ZipFile(zipped := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("logs/run.jsonl", lines(rows))
+    packed = gzip.compress(lines(rows), mtime=0), zstandard.compress(lines(rows))
+    return [*files, file.getvalue()[:2048], zipped.getvalue(), *packed]
+
+
+@st.composite
+def damaged_binaries(draw):
+    data = bytearray(binary_files()[draw(st.integers(0, len(binary_files()) - 1))])
+    for _ in range(draw(st.integers(1, 3))):
+        # Most formats keep their directory at the end.
+        data[-1 - draw(st.integers(0, len(data) - 1))] = draw(st.integers(0, 255))
+    return bytes(data)
+
+
 @settings(suppress_health_check=list(HealthCheck))
-@given(data=spoilt_files())
+@given(data=spoilt_files() | damaged_binaries())
 def test_a_spoilt_log_opens_or_is_refused(tmp_path, data):
     (tmp_path / "log.json").write_bytes(data)
     audits = []

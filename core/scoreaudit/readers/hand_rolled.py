@@ -3,9 +3,11 @@
 import json
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from scoreaudit.readers.log import Log, ReadOptions, Skipped
+from scoreaudit.readers.source import Source
 from scoreaudit.readers.tables.answers import answer_fields, prompt_of
 from scoreaudit.readers.tables.cells import (
     cell_text,
@@ -22,7 +24,15 @@ from scoreaudit.readers.tables.names import ROLES, key
 from scoreaudit.readers.tables.results import map_results
 from scoreaudit.readers.tables.table import Row, Table
 from scoreaudit.records.attempt import Attempt
-from scoreaudit.records.lines import FIELDS, BadLine, attempt_from_fields, is_hash, raw_id
+from scoreaudit.records.lines import (
+    FIELDS,
+    REPLY_FIELDS,
+    BadLine,
+    attempt_from_fields,
+    is_hash,
+    parse_line,
+    raw_id,
+)
 
 _TRIMMED_ROLES = ("question", "context", "finish_reason")
 _NAMING_ROLES = ("suite", "subject", "model")
@@ -31,13 +41,16 @@ _VERBATIM_ROLES = ("reasoning", "status", "time", "latency")
 _OWN_FIELDS = {key(name): name for name in FIELDS.difference(ROLES)}
 _NO_ERROR = frozenset({"", "none", "null", "nan", "n/a", "-", "false", "0", "no", "ok"})
 
+# By line number and item id.
+LineIds = dict[tuple[int, str], str]
+
 
 def read_table_log(path: Path, options: ReadOptions, *, name: str) -> Log:
     """`name` is the user's name for the file, since `path` may be an unpacked copy."""
     table = read_table(path, name, options.columns)
     if is_export(table.headers):
         rows = (_exported_fields(row, table.format) for row in table.rows)
-        return _log("export", table, list(_attempts(table, rows, [])))
+        return _log("export", table, list(_attempts(table, rows, [], {})))
     joined = options.dataset is not None
     columns = Columns(table, path, options.columns, shared=joined)
     map_results(columns, joined=joined)
@@ -47,7 +60,7 @@ def read_table_log(path: Path, options: ReadOptions, *, name: str) -> Log:
         _fields(row, columns, own) | answers
         for row, answers in zip(table.rows, answer_fields(columns, options.index_base), strict=True)
     )
-    attempts = list(_attempts(table, rows, unknown))
+    attempts = list(_attempts(table, rows, unknown, _record_file_ids(path, table)))
     _assign_ids(attempts, table)
     return _log("hand-rolled", table, attempts)
 
@@ -58,7 +71,21 @@ def _log(kind: str, table: Table, attempts: list[Attempt]) -> Log:
     return Log(name, attempts, skipped=skipped, notes=table.notes, columns=table.headers)
 
 
-def _attempts(table: Table, rows: Iterator[Row], unknown: list[str]) -> Iterator[Attempt]:
+def _record_file_ids(path: Path, table: Table) -> LineIds:
+    """One odd line turns a record file into a table, and its attempts must keep their ids."""
+    ids: LineIds = {}
+    on_lines = table.format == "JSON Lines" or (table.format == "JSON" and len(table.rows) == 1)
+    if on_lines and "id" in table.headers and not REPLY_FIELDS.isdisjoint(table.headers):
+        for number, line in Source(path).lines():
+            with suppress(BadLine):
+                attempt = parse_line(line)
+                ids[number, attempt.id] = attempt.attempt_id
+    return ids
+
+
+def _attempts(
+    table: Table, rows: Iterator[Row], unknown: list[str], line_ids: LineIds
+) -> Iterator[Attempt]:
     seen: Counter[bytes] = Counter()
     for number, row, fields in zip(table.numbers, table.rows, rows, strict=True):
         try:
@@ -68,7 +95,9 @@ def _attempts(table: Table, rows: Iterator[Row], unknown: list[str]) -> Iterator
             continue
         attempt.id = cell_text(fields.get("id"))
         attempt.extra |= {name: row[name] for name in unknown if trimmed(row.get(name))}
-        if not is_hash(attempt.attempt_id):
+        if known := line_ids.get((number, attempt.id)):
+            attempt.attempt_id = known
+        elif not is_hash(attempt.attempt_id):
             # Rows without ids can be equal to the letter, and are still different attempts.
             raw = json.dumps(row, sort_keys=True).encode()
             attempt.attempt_id = raw_id(raw + b"\n" * seen[raw])
