@@ -189,3 +189,31 @@ def test_shortcuts_change_no_ruling():
 @pytest.mark.parametrize("filler", ["word ", "A ", "\n", "(", "ـَ", "Not Lyon. ", "<b>"])
 def test_a_very_long_reply_is_read_to_its_end(filler):
     assert extract(f"{filler * 20_000}\n\nFinal answer: D", CITY).option == 3
+
+
+def test_a_huge_reply_is_read_at_its_ends():
+    loop = "and so on " * 30_000
+    text = f"  {loop}\nFinal answer: D\n"
+    closing = extract(text, CITY)
+    assert (closing.span, closing.ambiguous) == ((len(text) - 2, len(text) - 1), False)
+    opening = extract(f"  Answer: B\n{loop}", CITY)
+    assert (opening.option, opening.span, opening.ambiguous) == (1, (10, 11), True)
+
+
+def test_long_reasoning_does_not_make_a_reply_huge():
+    text = f"<think>{'so ' * 100_000}</think>B"
+    reading = extract(text, CITY)
+    assert (reading.span, reading.ambiguous) == ((len(text) - 1, len(text)), False)
+
+
+@pytest.mark.parametrize(
+    ("text", "choices"),
+    [
+        ("Answer: Option B", ("Option B", "Option A")),
+        ("B", ("   B.   ", "x")),
+        ("second الجواب هو أ. ", ("الجواب هو أ.", "س", "ص")),
+    ],
+)
+def test_shortcuts_yield_to_an_option_that_holds_a_label(text, choices):
+    passage = prepare(text, choices, (), False)
+    assert extract(text, choices) == read_fully(passage, find_labels(passage))

@@ -21,8 +21,11 @@ from scoreaudit.classify.extraction.rulings import (
 from scoreaudit.classify.extraction.scope import other_options
 from scoreaudit.classify.extraction.weigh import weigh
 
+# In characters: too few for an answer and a discussion of the other options.
+_BRIEF = 60
 _BARE_VERDICT = re.compile("[I:]?G(?!w)").match
 _QUALIFIED = re.compile("(?:I+G?A)?w").match
+_FEW_MORE = re.compile("[^,]{0,5}").fullmatch
 _CORRECTS = re.compile("[RQ]|[.,\n-]N[,.]|[.,\n-]NI?$|B[IOZ]*$|,GI*$|[.,][IW]*W[.,]")
 
 
@@ -92,7 +95,7 @@ def _contest(
         return held, "answers conflict"
     same_sentence = not re.search("[.\n]", gap)
     if "L" in claim.before + claim.after[:4] and (firm or re.search("G.?$|M", claim.before)):
-        if same_sentence or held.weight <= Weight.ENDORSED:
+        if same_sentence or held.weight <= Weight.ENDORSED or passage.end - held.start < _BRIEF:
             return held, SEVERAL.rule
         if claim.weight < Weight.FINAL:
             return held, "answers conflict"
@@ -109,6 +112,11 @@ def _contest(
         disputes = firm or (concludes and (claim.form == Form.LABEL or is_last(passage, claim)))
         explains = claim.joined or (
             claim.weight == Weight.ENDORSED and not _BARE_VERDICT(claim.after)
+        )
+        explains = explains or (
+            held.weight == Weight.FINAL
+            and not is_last(passage, claim)
+            and claim.weight < Weight.STATED
         )
         return held, "answers conflict" if disputes and not explains else contest
     contrasted = "B" in gap and "H" not in gap
@@ -165,7 +173,7 @@ def _from_names(passage: Passage, candidates: list[Candidate]) -> Ruling:
         return NO_OPTION
     rejected = {each.option for each in candidates if each.weight == Weight.REJECTED}
     standing = [each for each in candidates if each.option not in rejected]
-    if not supposed and breaks_off(passage, candidates[-1]):
+    if (not supposed or "H" in candidates[-1].before) and breaks_off(passage, candidates[-1]):
         return UNFINISHED
     if passage.count > 1 and len(rejected) == passage.count - 1:
         if standing:
@@ -187,7 +195,7 @@ def _from_names(passage: Passage, candidates: list[Candidate]) -> Ruling:
     if best == Weight.SUPPOSED:
         return Ruling(leaders[-1], *RULES[best])
     plain = best == Weight.NAMED and end - start <= SHORT_REPLY and "?" not in opening
-    plain = plain and (opening.endswith(".") or len(leaders[-1].after) < 6)
+    plain = plain and (opening.endswith(".") or bool(_FEW_MORE(leaders[-1].after)))
     plain = plain and not reasons and "N" not in leaders[-1].before + leaders[-1].after[:2]
     plain = plain and not _is_in_passing(leaders[-1])
     plain = plain and not any(each.weight in (Weight.LISTED, Weight.STRAY) for each in standing)

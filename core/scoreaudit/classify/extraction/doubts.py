@@ -40,16 +40,21 @@ def check(
             return Ruling(held, "answer reconsidered", 0.5)
     if any(each.form == held.form for each in denials) and held.weight < Weight.STATED:
         return Ruling(held, "answer also rejected", 0.4)
+    if corrected and held.weight < Weight.ENDORSED and held.after[:1] in ("w", "I"):
+        return Ruling(held, "answers conflict", 0.45)
     if held.weight < Weight.ENDORSED:
         return _check_weak(passage, held, candidates, Ruling(held, rule, confidence))
     if "M" in held.before[-4:] and "N" not in held.before:
-        return Ruling(held, "hedged answer", 0.6)
+        objects = held.after.startswith(",B") and breaks_off(passage, held)
+        return UNFINISHED if objects else Ruling(held, "hedged answer", 0.6)
     if held.weight == Weight.LEADING and "U" in held.after and not held.with_text:
         return Ruling(held, "hedged answer", 0.5)
     if later and later[-1].option != held.option and _closes_the_reply(passage, later[-1]):
         if re.search("[BR]", later[-1].before) and later[-1].weight >= Weight.PRESENTED:
             return Ruling(later[-1], "answers conflict", 0.45)
         return Ruling(held, "answers conflict", 0.5)
+    if later and later[-1].option != held.option and _is_an_objection(later[-1]):
+        return Ruling(held, "answer reconsidered", 0.5)
     if later and _adds_another(passage, held, later):
         return Ruling(held, "other options also named", 0.5)
     return Ruling(held, rule, confidence)
@@ -61,6 +66,12 @@ def _closes_the_reply(passage: Passage, label: Candidate) -> bool:
     # A text may as well end an explanation, unless a word such as "but" or "no" turns to it.
     turns = label.form == Form.LABEL or re.search("[BRN]|^$", label.before) is not None
     return offered and turns and is_last(passage, label)
+
+
+def _is_an_objection(last: Candidate) -> bool:
+    """As in "But by length, the Nile is the greatest"."""
+    is_subject = last.before[:1] == "B" and last.after[:1] == "I" and "N" not in last.after
+    return is_subject and last.weight >= Weight.NAMED
 
 
 def is_last(passage: Passage, candidate: Candidate) -> bool:

@@ -40,9 +40,9 @@ _LEADS = tuple(
     (lead, re.compile(f"(?:{pattern})\\Z"))
     for lead, pattern in (
         (Lead.FINALISES, "Z:?"),
+        (Lead.FAULTS, "^[^D]*(?:(?:W|NG)[AO]|[AO](?:W|NG)|[AO]w?IN?[WG](?=I))w{0,6}[I:]+"),
         (Lead.REJECTS, "N[ICSMAG]*(?:w[IC])?|E[wA]?:?|WC|(?<![AO])WO|PN?[WE][I:]*|[WE]P[I:]*"),
         (Lead.DISTANCES, "D,?[^BTR,]{0,8}"),
-        (Lead.FAULTS, "(?:(?:W|NG)[AO]|[AO](?:W|NG)|[AO]w?IN?[WG](?=I))w{0,6}[I:]+"),
         (Lead.SUPPOSES, "H(?:[^BTR]|B,)*(?:[AC][GF]*[I:]*|[,G]w{0,2}I)|H[I:]*"),
         (Lead.FINALISES, f"(?:FG?[AO]|[AO]G?F)G?{_LINK}*"),
         (
@@ -68,7 +68,7 @@ _VERDICTS = tuple(
         (Verdict.WRONG, ",NIG?A|[wN]{0,5},Y?I?(?:W|NG)[.\n]"),
         (Verdict.RIGHT, "\\?G[.,\n]|\\?G$|[wN]{0,5},Y?I[AO]?[GA][.\n]"),
         (Verdict.DOUBTED, f"\\?|{_PAUSE}[ILSM]*[AO]?G[Aw]{{0,3}},?B|M[IL]*G|I*[DH]|I+G[AO]?H"),
-        (Verdict.ANSWER, f"{_PAUSE}[ST]*I[IST]*(?:[GF]*A|[GF]O|O[GF])"),
+        (Verdict.ANSWER, f"{_PAUSE}[ST]*I[IST]*(?:[GF]*A|[GF]O|O[GF]|O\\.)"),
         (Verdict.RIGHT, f"{_PAUSE}[ILST]*[AO]?L?G|I+Ow{{0,2}}G"),
     )
 )

@@ -28,7 +28,7 @@ _LINE_START = re.compile(r"\n[ \t*#>•_`$\"'(\[{|-]*(?:(?:\d\d?[.)]|[ x]\]) +[*
 _ENDS_LABEL = re.compile(r"[*_ \t]{0,12}(?:[)\]:|]|[.-](?!\d)|\r?\n)")
 # Part of an abbreviation, a contraction, a compound, a formula or a date.
 _BOUND_LEFT = re.compile(
-    rf"(?:[{LETTERS}\d]['_^]|[^{LETTERS}](?:[{LETTERS}]\.|[a-z]\()|[\\°^]|[a-z]{{2}}-|[\^_]\{{)\Z"
+    rf"(?:[{LETTERS}\d]['_^]|[^{LETTERS}](?:[{LETTERS}]\.|[a-z]\()|[\\°^]|[a-z]{{2}}-|\bn/|[\^_]\{{)\Z"
 )
 _BOUND_RIGHT = re.compile(
     rf"'[a-z]|\.[{LETTERS}](?![{LETTERS}])|_[a-z\d{{]|\^|\+\+|#|-[a-z]{{2}}|\([a-z\d]\)| ?= ?[\d(-]"
@@ -78,11 +78,20 @@ def find_positions(passage: Passage) -> list[Candidate]:
     for found in both_ends(word for word in words if word[0] in positions or word[0] in numbers):
         option = numbers[found[0]] if found[0] in numbers else positions[found[0]]
         start, end = found.span()
+        if _ends_an_idiom(passage, start, end):
+            continue
         if option == LAST:
             option, start = _from_the_end(passage, start)
         if 0 <= option < count and not is_inside_number(passage.folded.text, start, end):
             candidates.append(_candidate(passage, option, start, end, Form.POSITION))
     return candidates
+
+
+def _ends_an_idiom(passage: Passage, start: int, end: int) -> bool:
+    """As "first" does in "at first"."""
+    text = passage.folded.text
+    floor = max(0, start - 12)
+    return passage.roles(max(floor, text.rfind(" ", floor, start - 1)), end).lstrip("\n") == "D"
 
 
 def _from_the_end(passage: Passage, start: int) -> tuple[int, int]:

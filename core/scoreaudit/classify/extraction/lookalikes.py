@@ -52,7 +52,11 @@ def names_an_option(
         len(written) < 16 and WORD not in passage.lexicon.cached_roles(written)
     ):
         if written.isdigit():
-            return lead not in (Lead.NOTHING, Lead.OPENS) or ends_clause
+            return (
+                lead not in (Lead.NOTHING, Lead.OPENS)
+                or ends_clause
+                or (opens and last.after in ("w", "w."))
+            )
         if " " in written or (passage.count == 2 and lead == Lead.REJECTS):
             return ends_clause
         symbol = passage.folded.original(first.start, first.end).isupper()

@@ -113,7 +113,9 @@ def _tie(passage: Passage, candidates: list[Candidate]) -> list[Candidate]:
             last.form, last.reach = Form.LABEL, candidate.end
             last.marked = last.with_text = True
             last.doubt = ""
-        elif _is_answer_mark(passage, last, candidate):
+        elif _is_answer_mark(passage, last, candidate) or _numbers_the_answer(
+            text, last, candidate
+        ):
             candidate.heads_line = candidate.marked = True
             tied[-1] = candidate
         else:
@@ -147,6 +149,17 @@ def _is_text_of(passage: Passage, label: Candidate, following: Candidate) -> boo
 def _is_answer_mark(passage: Passage, first: Candidate, second: Candidate) -> bool:
     ends = passage.folded.text[second.end] in ".)*\n"
     return second.form == Form.LABEL and ends and _abbreviates_answer(passage, first, second)
+
+
+def _numbers_the_answer(text: str, number: Candidate, label: Candidate) -> bool:
+    """As "1." does in "1. C"."""
+    return (
+        number.heads_line
+        and text[number.start : number.reach] == "1"
+        and label.form == Form.LABEL
+        and text[label.end] in ".)*\n"
+        and text[number.end : label.start].rstrip(" (*") in (".", ")", "-")
+    )
 
 
 def _abbreviates_answer(passage: Passage, first: Candidate, second: Candidate) -> bool:

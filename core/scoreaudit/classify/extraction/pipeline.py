@@ -19,10 +19,11 @@ from scoreaudit.classify.extraction.rulings import DOUBTFUL, NO_OPTION, RULES, R
 from scoreaudit.classify.extraction.scope import (
     is_another_question,
     is_echo,
+    is_this_question,
     sections,
     without_asides,
 )
-from scoreaudit.classify.extraction.texts import option_texts
+from scoreaudit.classify.extraction.texts import folded_text, option_texts
 from scoreaudit.classify.extraction.weigh import weigh
 from scoreaudit.classify.results import Mention, Reading, Span
 
@@ -76,12 +77,13 @@ def _read_ends(text: str, choices: tuple[str, ...], labels: tuple[str, ...], cut
         return span[0] + shift, span[1] + shift
 
     mentions = tuple(Mention(each.option, moved(each.span)) for each in reading.candidates)
-    if reading.span is None:
+    span = reading.span
+    if span is None:
         return replace(reading, candidates=mentions)
-    is_firm = reading.span[0] >= _EACH_END and reading.confidence >= RULES[Weight.STATED][1]
+    is_firm = span[0] >= _EACH_END and reading.confidence >= RULES[Weight.STATED][1]
     if skipped and not is_firm:
         reading = replace(reading, rule="too long to read whole", ambiguous=True, confidence=0.5)
-    return replace(reading, span=moved(reading.span), candidates=mentions)
+    return replace(reading, span=moved(span), candidates=mentions)
 
 
 def prepare(text: str, choices: tuple[str, ...], labels: tuple[str, ...], cut: bool) -> Passage:
@@ -109,12 +111,16 @@ def read_plain(passage: Passage, labels: list[Candidate]) -> Reading | None:
 def read_fully(passage: Passage, labels: list[Candidate]) -> Reading:
     best: Ruling | None = None
     shown: list[Candidate] = []
-    cut, end = passage.cut, passage.end
+    cut, end, elsewhere = passage.cut, passage.end, False
     for section in sections(passage):
         passage.start, passage.end = section
         passage.cut = cut and passage.end == end
-        if is_another_question(passage):
+        # Echoed examples may come before this item's question. Nothing else follows another one.
+        elsewhere = is_another_question(passage) or (elsewhere and not is_this_question(passage))
+        if elsewhere and best and best.chosen:
             break
+        if elsewhere:
+            continue
         inside = [each for each in labels if passage.start <= each.start < passage.end]
         ruling, candidates = _read_section(passage, inside)
         earlier = best.chosen if best else None
@@ -148,7 +154,11 @@ def _read_bare(
 
 
 def _holds_a_text(folded: str, choices: tuple[str, ...]) -> bool:
-    return any(map(folded.__contains__, filter(None, option_texts(choices))))
+    for choice in choices:
+        # Openings recur, so a look at them spares folding every question's options.
+        if folded_text(choice[:4]) in folded:
+            return any(text in folded for text in option_texts(choices) if text)
+    return False
 
 
 def _read_section(passage: Passage, labels: list[Candidate]) -> tuple[Ruling, list[Candidate]]:

@@ -66,6 +66,7 @@ def _weighed(passage: Passage, label: Candidate, own: str) -> Candidate | None:
         weight = weight if is_clear else None
     else:
         weight = None
-    if weight is None or (len(own) < 3 and own and text.startswith(own, start)):
+    # The label may be only a part of the option's text.
+    if weight is None or (own and own in text[max(0, start + 1 - len(own)) : start + len(own)]):
         return None
     return Candidate(label.option, start, label.end, Form.LABEL, reach, weight=weight)

@@ -10,7 +10,7 @@ from scoreaudit.classify.options import listed_options
 from scoreaudit.classify.results import Span
 
 _ECHO_SAMPLE = 48
-_MOST_SECTIONS = 4
+_MOST_SECTIONS = 8
 _NUMBERED_QUESTION = re.compile(r"\n\d{1,3}[.)-] [^\n?]{5,300}\?\n")
 _QUESTION_THEN_OPTIONS = re.compile(
     r"\?[ *]{0,4}\s{1,12}\(?[aا][.)-] ?[^\n]{1,200}\s{1,12}\(?[bب][.)-]"
@@ -67,6 +67,12 @@ def is_another_question(passage: Passage) -> bool:
     if not passage.lexicon.heading.match(text, line) or not any(passage.texts):
         return False
     return bool(other_options(passage, passage.start, passage.end))
+
+
+def is_this_question(passage: Passage) -> bool:
+    """Whether it repeats every option of this item."""
+    text = passage.folded.text[passage.start : passage.end]
+    return all(own in text for own in passage.texts)
 
 
 def other_options(passage: Passage, start: int, end: int) -> str:

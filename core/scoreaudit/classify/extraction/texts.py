@@ -15,10 +15,12 @@ from scoreaudit.records.labels import position_of
 
 _TRIM = " \t\r\n.\"'$"
 _IS_WORD_CHARACTER = re.compile(rf"[{LETTERS}\d]").match
-_PIECE = re.compile(rf"\d+(?:[.,]\d+)*|[{LETTERS}]+|[^\W_]|[+=<>^%]|-(?=\d)")
+_PIECE = re.compile(rf"\d+(?:[.,]\d+)*|و(?=[ابجد]\b)|[{LETTERS}]+|[^\W_]|[+=<>^%]|-(?=\d)")
 _ARTICLE = re.compile(r"^(?:[وف]?[بك]?ال|[وف]?لل)(?=..)")
 _CASE_ENDING = re.compile(r"(?:(?<=^اب)|(?<=^[ولبف]اب))[اي]$|(?<=...)ي(?=ن$)")
 _ADJECTIVE_ENDING = re.compile("(?<=...)ي(?:ون|ين|ه)$")
+_INDEFINITE = re.compile("^a (?!and )(?=[a-z]{3})")
+_BOTH = re.compile("^both (?=.+ and )| معا$")
 _GLOSSED = re.compile(r"(.{3,80}?) \(([^()]{3,80})\)")
 _SOUNDS_ALIKE = str.maketrans("ؤئظذث", "ويضدت", "ء")
 _ATTACHED = frozenset(("و", "ف", "ب", "ل", "ول", "وب"))
@@ -41,6 +43,11 @@ def option_texts(choices: tuple[str, ...]) -> tuple[str, ...]:
     if len(texts) != len(choices):
         texts = [fold(choice) for choice in choices]
     return tuple([text.strip(_TRIM) for text in texts])
+
+
+@lru_cache(maxsize=16384)
+def folded_text(choice: str) -> str:
+    return fold(choice).strip(_TRIM)
 
 
 def find_texts(passage: Passage) -> list[Candidate]:
@@ -138,7 +145,7 @@ class _NearSearch:
         self.stems = [_stem(word[0]) for word in self.words]
         self.line = f" {' '.join(self.stems)} "
         self.starts = list(accumulate((len(stem) + 1 for stem in self.stems), initial=0))
-        self.options = [_stems(text[:_NEAR_REACH]) for text in passage.texts]
+        self.options = [_stems(_INDEFINITE.sub("", text[:_NEAR_REACH])) for text in passage.texts]
 
     def run(self) -> list[Candidate]:
         if not self.words:
@@ -152,6 +159,8 @@ class _NearSearch:
             spellings = [self.options[option]]
             if glossed := _GLOSSED.fullmatch(text):
                 spellings += [_stems(glossed[1]), _stems(glossed[2])]
+            if _BOTH.search(text, 0, _NEAR_REACH):
+                spellings.append(_stems(_BOTH.sub("", text[:_NEAR_REACH])))
             for stems in spellings:
                 # Without its signs, a short formula could be a different one.
                 if len("".join(stems)) < 3 or "/" in text:

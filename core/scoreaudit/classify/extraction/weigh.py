@@ -78,7 +78,7 @@ def _groups(passage: Passage, candidates: list[Candidate]) -> list[list[Candidat
         if gap == "," and groups and _picks_from(groups[-1], candidate):
             candidate.before = "T"
             groups.append([candidate])
-        elif previous and start == floor and _is_joined(previous, candidate, gap):
+        elif previous and start == floor and _is_joined(groups[-1], candidate, gap):
             groups[-1].append(candidate)
         else:
             groups.append([candidate])
@@ -92,7 +92,7 @@ def _rest_of_line(text: str, start: int, ceiling: int) -> str:
     if stop >= 0:
         return rest[: stop + 1]
     # A stand-in for whatever comes next, so that the clause does not seem to end here.
-    return rest + " x" if text[ceiling] != "\n" and rest.rstrip()[-1:].isalpha() else rest
+    return rest + " x" if text[ceiling] != "\n" and rest.rstrip(' ([*"')[-1:].isalpha() else rest
 
 
 def _picks_from(group: list[Candidate], candidate: Candidate) -> bool:
@@ -101,19 +101,23 @@ def _picks_from(group: list[Candidate], candidate: Candidate) -> bool:
     return among and any(each.option == candidate.option for each in group)
 
 
-def _is_joined(previous: Candidate, candidate: Candidate, gap: str) -> bool:
+def _is_joined(group: list[Candidate], candidate: Candidate, gap: str) -> bool:
+    previous = group[-1]
     if not _JOINS(gap):
         return gap == "-" and candidate.start - previous.end == 1 and previous.form == Form.LABEL
     if "K" in gap or "," not in gap:
         return "I" not in gap or "K" in gap or "M" in gap
     # "The answer is B, and C is a distractor" is two clauses.
-    opened = lead_of(previous.before) not in (Lead.NOTHING, Lead.OPENS)
+    head = group[0] if group[0].option == previous.option else previous
+    opened = lead_of(head.before) not in (Lead.NOTHING, Lead.OPENS)
     return "I" not in gap and not (opened and candidate.after[:1] not in ("", *".,\nJKL"))
 
 
 def _weigh_group(passage: Passage, group: list[Candidate]) -> None:
     first, last = group[0], group[-1]
     lead, verdict = lead_of(first.before), verdict_of(last.after)
+    if first.before.endswith(("Nw", "NIw")) and _follows_a_preposition(passage, first):
+        lead = Lead.REJECTS
     if len(group) == 1:
         first.weight = _weight(passage, first, first, lead, verdict)
         return
@@ -137,6 +141,11 @@ def _weigh_group(passage: Passage, group: list[Candidate]) -> None:
         candidate.weight, candidate.joined = weight, several
 
 
+def _follows_a_preposition(passage: Passage, candidate: Candidate) -> bool:
+    words = passage.folded.text[max(0, candidate.start - 12) : candidate.start].split()
+    return bool(words) and words[-1] in passage.lexicon.dangling
+
+
 def _weight(
     passage: Passage, first: Candidate, last: Candidate, lead: Lead, verdict: Verdict
 ) -> Weight:
@@ -157,7 +166,8 @@ def _weight(
     if verdict == Verdict.WRONG and first.before.rstrip("O").endswith(("X", "PB")):
         # In "all but C are wrong", the verdict is on the others.
         return Weight.CONCLUDED
-    if verdict == Verdict.WRONG and lead not in (Lead.STATES, Lead.FINALISES, Lead.FAULTS):
+    outranks = lead in (Lead.STATES, Lead.FINALISES, Lead.FAULTS) and last.after[:1] != "?"
+    if verdict == Verdict.WRONG and not outranks:
         return Weight.REJECTED
     if verdict == Verdict.DOUBTED and weight < Weight.FINAL:
         return Weight.SUPPOSED if weight >= Weight.STATED or opens_reply else Weight.PASSING

@@ -10,19 +10,22 @@ ENGLISH = Language(
         Role.CHOOSE: "choose|chose|chosen|choosing|select|selected|pick|picked|go with|going with"
         "|go for|opt for|settle on|stick with|vote for|lean towards|lean toward|leaning towards"
         "|leaning toward|leaves|leaving|left with|make that|switch to|answer to be"
-        "|closest to|nearest to|change my answer to|change it to",
+        "|closest to|nearest to|change my answer to|change it to"
+        "|my money is on|confident in|my bet is",
         Role.DISTRACTOR: "e.g.|for example|for instance|such as|format|tempting|tempted"
         "|might think|may think|might choose|might pick|might say|may choose|would think"
         "|at first|initially|first thought|first instinct|mistakenly|some say|some would"
         "|some might|some may|many people|many students|common mistake|whether|you said"
         "|you suggested|i thought|originally|previous answer|earlier"
-        "|although|though|was going to|initial answer|first answer|some people|some think",
+        "|although|though|was going to|initial answer|first answer|some people|some think"
+        "|can't say that|cannot say that|i doubt|no way|not true that|someone who",
         Role.ELIMINATE: "eliminate|eliminated|eliminating|exclude|excluded|excluding|rule out"
         "|rules out|ruling out|ruled out|reject|rejected|discard|discarded|dismiss|unlike"
         "|rather than|instead of|as opposed to|other than|is out|are out",
         Role.FINAL: "final|finally|corrected|revised|updated",
         Role.GOOD: "correct|right|best|true|accurate|appropriate|suitable|closest|strongest|valid"
-        "|better|fits|matches|works|holds|most likely|most plausible|yes|✓|✔|✅|☑",
+        "|better|fits|matches|works|holds|most likely|most plausible|yes|✓|✔|✅|☑"
+        "|satisfies|qualifies|makes sense|this is it",
         Role.IF: "if|unless|suppose|supposing|assuming|otherwise|had it|had the|would have"
         "|had we|had i|were it",
         Role.IS: "is|are|was|be|it's|that's|its answer|being|remains|seems|appears|equals|becomes"
@@ -33,18 +36,19 @@ ENGLISH = Language(
         Role.ALSO: "also|too|equally|as well",
         Role.MAYBE: "maybe|perhaps|possibly|guess|might|may|could|not sure|unsure|not certain",
         Role.NOT: "not|no|isn't|aren't|wasn't|can't|cannot|couldn't|don't|doesn't|wouldn't|won't"
-        "|shouldn't|never|neither"
-        "|not from|not in",
+        "|shouldn't|never|neither",
         Role.OPTION: "option|choice|letter|alternative|statement|number|one|label|item",
         Role.OPTIONS: "options|choices|answers|letters|statements|others|rest|between",
         Role.WITHDRAW: "take that back|take it back|scratch that|retract|withdraw my"
         "|i was wrong|disregard that|no, that's wrong|no, that is wrong|wait, that's wrong"
         "|wait, that's not|wait, that is wrong|wait, that can't"
-        "|actually no|actually, no|wait, no|wait no|no, wait|no wait|hmm, that's not|hmm, no",
+        "|actually no|actually, no|wait, no|wait no|no, wait|no wait|hmm, that's not|hmm, no"
+        "|no, i'm not",
         Role.RECONSIDER: "wait|actually|correction|sorry|oops|hold on|on second thought"
         "|on reflection|reconsider|reconsidering|my mistake|made a mistake|i mean|i meant"
         "|recheck|rechecking|misread|edit|rereading|re-reading"
-        "|or rather|after checking|looking again",
+        "|or rather|after checking|looking again"
+        "|hmm|double-check|double check",
         Role.THINK: "think|believe|say|definitely|certainly|clearly|obviously|surely|probably",
         Role.THEREFORE: "so|therefore|thus|hence|consequently|overall|in conclusion|in summary",
         Role.REFUSE: "cannot answer|can't answer|cannot provide|can't provide|cannot determine"
