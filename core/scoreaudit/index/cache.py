@@ -1,12 +1,14 @@
 """The user's cache folder. Any file in it may be missing, stale or damaged, and is then remade."""
 
 import atexit
+import mmap
 import os
 import struct
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import cache
+from io import BufferedReader
 from pathlib import Path
 from typing import Any, BinaryIO, TypeVar
 
@@ -23,6 +25,7 @@ Header = TypeVar("Header")
 
 # The code's version, the checksums of the header and of the arrays, and the header's size.
 _PREFIX = struct.Struct("<QQQQ")
+_MAPPED_FROM_BYTES = 16 * 2**20
 _DAY = 24 * 3600
 _KEEP_SECONDS = 30 * _DAY
 _CODE_THAT_RULES = (
@@ -74,7 +77,8 @@ def save(path: Path, header: object, arrays: Mapping[str, Array]) -> None:
     shapes = [
         (name, array.dtype.str, len(array), bool(array.any())) for name, array in arrays.items()
     ]
-    parts = [array.data for array, shape in zip(arrays.values(), shapes, strict=True) if shape[3]]
+    stored = [array for array, shape in zip(arrays.values(), shapes, strict=True) if shape[3]]
+    parts = [part for array in stored for part in (array.data, bytes(_padding(array.nbytes)))]
     digest = xxhash.xxh3_64()
     for part in parts:
         digest.update(part)
@@ -83,7 +87,7 @@ def save(path: Path, header: object, arrays: Mapping[str, Array]) -> None:
         checksums = _checksum(path, encoded), digest.intdigest()
         with writing(path) as file:
             file.write(_PREFIX.pack(code_version(), *checksums, len(encoded)) + encoded)
-            file.writelines(parts)
+            file.writelines([bytes(_padding(len(encoded))), *parts])
         _drop_old_files(path.parent)
 
 
@@ -97,15 +101,39 @@ def load(path: Path, kind: type[Header]) -> tuple[Header, dict[str, Array]] | No
             if _checksum(path, encoded) != of_header:
                 return None
             header, shapes = msgspec.msgpack.decode(encoded)
-            arrays, digest = {}, xxhash.xxh3_64()
-            for name, dtype, length, stored in shapes:
+            file.seek(_padding(size), os.SEEK_CUR)
+            if (body := _checked_rest(file, of_arrays)) is None:
+                return None
+        arrays, start = {}, 0
+        for name, dtype, length, stored in shapes:
+            if stored:
+                arrays[name] = np.frombuffer(body, dtype, length, start)
+                start += arrays[name].nbytes + _padding(arrays[name].nbytes)
+            else:
                 arrays[name] = np.zeros(length, dtype)
-                if stored:
-                    file.readinto(arrays[name].data)
-                    digest.update(arrays[name].data)
-        return (msgspec.convert(header, kind), arrays) if digest.intdigest() == of_arrays else None
+        return msgspec.convert(header, kind), arrays
     except (OSError, struct.error, msgspec.DecodeError):
         return None
+
+
+def _checked_rest(file: BufferedReader, checksum: int) -> memoryview | None:
+    """A large file is mapped, so that a column takes memory only once it is used."""
+    start, digest = file.tell(), xxhash.xxh3_64()
+    # Windows would not let a mapped file be replaced.
+    if os.fstat(file.fileno()).st_size < _MAPPED_FROM_BYTES or os.name == "nt":
+        body = memoryview(bytearray(os.fstat(file.fileno()).st_size))
+        body = body[: file.readinto(body)]
+        return body if xxhash.xxh3_64_intdigest(body) == checksum else None
+    while block := file.read(2**17):
+        digest.update(block)
+    if digest.intdigest() != checksum:
+        return None
+    return memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY))[start:]
+
+
+def _padding(size: int) -> int:
+    """Every array starts at a multiple of eight bytes, as numpy is quickest with."""
+    return -size % 8
 
 
 def _checksum(path: Path, header: bytes) -> int:

@@ -8,7 +8,7 @@ from scoreaudit.index.cache import Array
 from scoreaudit.index.grouping import Grouping
 from scoreaudit.index.layout import hexadecimal, text_hash
 from scoreaudit.index.runs import Run, mix
-from scoreaudit.index.store import Store
+from scoreaudit.index.store import Store, in_stretches
 
 
 class Columns:
@@ -33,14 +33,11 @@ class Columns:
 
     def column(self, name: str) -> Array:
         if name not in self._columns:
-            plain = self.grouping.is_whole(len(self.store))
-            self._columns[name] = (
-                self.store.column(name) if plain else self.store.take(name, self.counting)
-            )
+            self._columns[name] = self._of_rows(name, self.counting)
         return self._columns[name]
 
     def first_column(self, name: str) -> Array:
-        return self.store.take(name, self.first)
+        return self._of_rows(name, self.first).copy()
 
     @cached_property
     def subjects(self) -> list[str]:
@@ -101,16 +98,26 @@ class Columns:
             for group, source in zip(self.store.groups, self.store.group_source, strict=True)
         ]
 
+    def _of_rows(self, name: str, positions: Array) -> Array:
+        """A column at one attempt of each row. It may be the store's own, so do not write to it."""
+        if self.grouping.is_whole(len(self.store)):
+            return self.store.column(name)
+        return self.store.take(name, positions)
+
     def _by_group(self, values: list[str], names: list[str], of: Array | None = None) -> Array:
         codes = {name: code for code, name in enumerate(names)}
         lookup = np.array([codes[value] for value in values], np.min_scalar_type(len(names)))
-        return np.take(lookup, self.store.take("group", self.grouping.origin if of is None else of))
+        return np.asarray(
+            lookup[self._of_rows("group", self.grouping.origin if of is None else of)]
+        )
 
     def _items(self, positions: Array) -> Array:
         names = zip(self.store.groups, self._subject_names, strict=True)
         salts = np.array([salt(group.suite, subject) for group, subject in names], np.uint64)
-        return mix(
-            self.store.take("id_hash", positions), salts[self.store.take("group", positions)]
+        id_hash, group = self.store.column("id_hash"), self.store.column("group")
+        return in_stretches(
+            len(positions),
+            lambda part: mix(id_hash[positions[part]], salts[group[positions[part]]]),
         )
 
     def _group(self, run: Run, condition: str) -> Grouping:
@@ -119,15 +126,19 @@ class Columns:
         in_run = np.zeros(len(store.groups), bool)
         in_run[run.groups] = True
         in_condition = np.array([g.condition == condition for g in store.groups])
-        own = np.flatnonzero(np.take(in_run & in_condition, group[: store.first_rerun]))
+        members = origins = np.arange(store.first_rerun, dtype=np.int32)
+        if not (wanted := in_run & in_condition).all():
+            members = origins = members[wanted[group[: store.first_rerun]]]
         reruns, parents = store.reruns
-        ours = in_run[group[parents]] & in_condition[group[reruns]]
-        members = np.concatenate([own, reruns[ours]], dtype=np.int32)
-        origins = np.concatenate([own, parents[ours]], dtype=np.int32) if ours.any() else members
-        del own
+        if (ours := in_run[group[parents]] & in_condition[group[reruns]]).any():
+            members = np.concatenate([members, reruns[ours]], dtype=np.int32)
+            origins = np.concatenate([origins, parents[ours]], dtype=np.int32)
+        keys = self._items(origins)
         places = zip(store.groups, store.group_source, strict=True)
         salts = np.array([text_hash(f"{g.repeat}\x1f{source}") for g, source in places], np.uint64)
-        return Grouping(members, origins, mix(self._items(origins), salts[group[members]]))
+        if len(set(salts.tolist())) > 1:
+            keys = mix(keys, salts[group[members]])
+        return Grouping(members, origins, keys)
 
 
 def salt(suite: str, subject: str) -> int:

@@ -82,7 +82,7 @@ class Grouping:
         return counting
 
     def last_known(self, column: Array) -> Array:
-        values = np.take(column, self.first)
+        values = column.copy() if self.is_whole(len(column)) else column[self.first]
         known = column[self.later] != UNKNOWN
         values[self.later_rows[known]] = column[self.later[known]]
         return values

@@ -1,7 +1,7 @@
 """Every indexed attempt of the opened files, as one set of columns, sorted into runs."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cached_property
@@ -22,6 +22,7 @@ from scoreaudit.records.lines import BadLine, parse_line
 
 # So many values are fetched one by one sooner than several files' columns are joined.
 _FEW = 32
+_STRETCH = 2**15
 
 
 class SourceChanged(AuditError):
@@ -214,6 +215,15 @@ def _read_spans(path: Path, offsets: Array, lengths: Array) -> list[bytes]:
     return blocks
 
 
+def in_stretches(length: int, work: Callable[[slice], Array]) -> Array:
+    """A column made a stretch at a time, so that temporaries stay small."""
+    column = np.empty(length, work(slice(0)).dtype)
+    for start in range(0, length, _STRETCH):
+        part = slice(start, start + _STRETCH)
+        column[part] = work(part)
+    return column
+
+
 def is_among(hashes: Array, wanted: Array) -> Array:
     """`np.isin` for 64-bit hashes, which sorts nothing as long as the column."""
     if not len(wanted):
@@ -223,9 +233,6 @@ def is_among(hashes: Array, wanted: Array) -> Array:
     low_bits = np.uint64(2**22 - 1)
     sieve = np.zeros(2**22, bool)
     sieve[(wanted & low_bits).view(np.int64)] = True
-    mask = np.empty(len(hashes), bool)
-    for start in range(0, len(hashes), 2**16):
-        stretch = slice(start, start + 2**16)
-        mask[stretch] = sieve[(hashes[stretch] & low_bits).view(np.int64)]
+    mask = in_stretches(len(hashes), lambda part: sieve[(hashes[part] & low_bits).view(np.int64)])
     mask[mask] = np.isin(hashes[mask], wanted)
     return mask

@@ -41,13 +41,13 @@ class Table(Columns):
         self.ledgers: list[Ledger] = [source.folder.ledger for source in store.sources]
         self._actions_seen = [len(ledger.actions) for ledger in self.ledgers]
         self._borrowed_errata = borrowed_errata
-        self.flags = store.take("flags", self.counting)
-        self.outcome = store.take("outcome", self.counting)
-        self.answer = store.take("answer", self.counting)
-        self.gold = store.take("gold", self.counting)
+        self.flags, self.outcome, self.answer, self.gold, logged_correct = (
+            self._of_rows(name, self.counting).copy()
+            for name in ("flags", "outcome", "answer", "gold", "logged_correct")
+        )
         self.official_gold = self.gold.copy()
         # A free-form item's verdict: the harness's until a reviewer rules.
-        self.verdict = states.verdicts(self.flags, store.take("logged_correct", self.counting))
+        self.verdict = states.verdicts(self.flags, logged_correct)
         self.excluded = self.flags & Flag.EXCLUDED != 0
         self.reviewed = self.flags & Flag.RULED != 0
         self.conflict = np.zeros(len(self), bool)
@@ -262,4 +262,4 @@ def _position(label: str | None) -> int:
 
 
 def _numbers(attempt_ids: Iterable[str]) -> Array:
-    return np.array([attempt_number(attempt_id) for attempt_id in attempt_ids], np.uint64)
+    return np.fromiter(map(attempt_number, attempt_ids), np.uint64)
