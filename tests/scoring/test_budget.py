@@ -43,9 +43,9 @@ def test_a_raised_budget_is_protocol_even_after_a_retry(tmp_path):
 def test_re_extraction_starts_from_the_harness_and_takes_no_credit_for_other_effects(tmp_path):
     no, yes = {"logged_correct": False}, {"logged_correct": True}
     lines = [right(0, **no), right(1, **no), wrong(2, **yes), right(3, **yes)]
-    lines += [page(4, **no), right(4), blocked(5, "Answer: B", **no)]
+    lines += [page(4, **no), right(4), blocked(5, "Answer: B", **no), blocked(6, "Answer: B")]
     audit = audit_of(tmp_path, lines)
-    assert rows_of(audit)["re_extraction"] == ("measurement_defect", "2/6", "3/6")
+    assert rows_of(audit)["re_extraction"] == ("measurement_defect", "2/7", "3/7")
     effect = error_budget(audit).effects[0]
     assert effect.rows.tolist() == audit.select(effect.where).tolist() == [0, 1, 2]
 

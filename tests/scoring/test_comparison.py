@@ -92,6 +92,8 @@ def test_harnesses_that_name_items_differently_are_paired_by_content(tmp_path):
     found = compare(*two_runs(tmp_path, numbered(right, right), b[::-1]))
     assert ids_of(found, found.lost) == [("0", "q0")]
     assert "paired by question and options" in found.warnings[0]
+    found.a.review("id:0", gold="C", note="The key is wrong.")
+    assert compare(found.a, found.b).delta_points == 50
 
 
 def test_two_files_of_a_run_may_use_one_id_for_different_items(tmp_path):

@@ -1,5 +1,6 @@
 """A report as one HTML file that runs no script and asks for nothing else."""
 
+import re
 from collections.abc import Sequence
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -34,6 +35,8 @@ def _direction(text: str) -> str:
 def _prose(text: str) -> Markup:
     """Left-to-right text, in which each right-to-left stretch keeps to itself."""
     text, parts, done = doc.cleaned(text), [], 0
+    if doc.starts_right_to_left(text) and not re.search("[A-Za-z:]", text):
+        return Markup("<bdi>{}</bdi>").format(text)
     for run in doc.RTL_RUN.finditer(text):
         parts += [escape(text[done : run.start()]), Markup("<bdi>{}</bdi>").format(run[0])]
         done = run.end()

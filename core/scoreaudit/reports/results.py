@@ -130,6 +130,9 @@ def probes(facts: Facts) -> Iterator[Block]:
     if not probe_mask(facts.table)[facts.rows].any():
         return
     found = probe_rates(facts.audit, facts.where)
+    # Any log that lacks its golds looks like probes; without categories or blocks it says nothing.
+    if len(found.categories) < 2 and not found.overall.correct:
+        return
     rows = [
         [
             each.category or "(none)",

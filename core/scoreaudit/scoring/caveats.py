@@ -37,10 +37,7 @@ def _pairing(comparison: "Comparison") -> Iterator[str]:
         why = unpaired_text(comparison.unpaired) or "no record matches the filter"
         yield f"There are no pairs: {why}."
     if comparison.pairing.by_content:
-        yield (
-            "The sides name their items differently, so they are paired by question and options. "
-            "Errata go by name, and may not have carried over."
-        )
+        yield "The sides name their items differently, so they are paired by question and options."
     if mismatched := comparison.unpaired.fingerprint_mismatch:
         yield (
             f"{counted(mismatched, 'item')} of the same name and another question or other "

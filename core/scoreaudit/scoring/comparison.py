@@ -7,10 +7,13 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from msgspec.structs import replace
 
 from scoreaudit.errors import AuditError
 from scoreaudit.index.cache import Array
 from scoreaudit.index.describe import counted
+from scoreaudit.index.layout import attempt_number
+from scoreaudit.records.entries import Entry
 from scoreaudit.review.errata import errata_of
 from scoreaudit.scoring import conditions, filters
 from scoreaudit.scoring.caveats import caveats
@@ -239,11 +242,16 @@ class Comparison:
 
 def compare(a: "Audit", b: "Audit", where: str = "") -> Comparison:
     """`where` selects among A's records; B contributes its records of the same items."""
-    if _files(a) != _files(b):
-        a, b = _with_errata_of(a, b), _with_errata_of(b, a)
-    elif (a.name, a.condition, a.first_attempt) == (b.name, b.condition, b.first_attempt):
-        raise AuditError(f'Both sides are condition "{a.condition}" of {a.name}: name another.')
-    return Comparison(a, b, where)
+    if _files(a) == _files(b):
+        if (a.name, a.condition, a.first_attempt) == (b.name, b.condition, b.first_attempt):
+            raise AuditError(f'Both sides are condition "{a.condition}" of {a.name}: name another.')
+        return Comparison(a, b, where)
+    of_a, of_b = errata_of(a.sources), errata_of(b.sources)
+    comparison = Comparison(_borrowing(a, of_b), _borrowing(b, of_a), where)
+    if comparison.pairing.by_content and (of_a or of_b):
+        a, b = _borrowing(a, _renamed(of_b, a)), _borrowing(b, _renamed(of_a, b))
+        return Comparison(a, b, where)
+    return comparison
 
 
 def replays_of(audit: "Audit", first: Container[str] = ()) -> list["Audit"]:
@@ -266,9 +274,19 @@ def _files(audit: "Audit") -> set[object]:
     return {source.path.resolve() for source in audit.sources}
 
 
-def _with_errata_of(audit: "Audit", other: "Audit") -> "Audit":
-    errata = errata_of(other.sources)
+def _borrowing(audit: "Audit", errata: list[Entry]) -> "Audit":
     return audit.under(borrowed_errata=errata) if errata else audit
+
+
+def _renamed(errata: list[Entry], audit: "Audit") -> list[Entry]:
+    """Another run's errata, under the names that this run gives to items of the same content."""
+    content = audit.table.first_column("fingerprint")
+    return [
+        replace(entry, suite=record.suite, subject=record.subject, item=record.id)
+        for entry in errata
+        if entry.fingerprint
+        for record in audit.records(np.flatnonzero(content == attempt_number(entry.fingerprint)))
+    ]
 
 
 def _counterparts(a: "Audit", a_rows: Array, b: "Audit", where: str) -> Array:

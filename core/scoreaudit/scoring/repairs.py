@@ -42,7 +42,7 @@ class Repairs:
         ours = IS_CORRECT[state] & ((late != UNKNOWN) | (table.automatic_counting == table.first))
         judged = (theirs != UNKNOWN) & IS_GRADED[state]
         # Whether to read exposed outputs is a convention, with a row of its own.
-        ours = np.where(judged & _EXPOSED[state], theirs == 1, ours)
+        ours = np.where(_EXPOSED[state], theirs == 1, ours)
         gained = self._selected & judged & ours & (theirs == 0)
         lost = self._selected & judged & ~ours & (theirs == 1)
         beyond_answers = (lost & (~IS_OBSERVABLE[state] | (late == UNKNOWN))).any()
