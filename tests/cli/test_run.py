@@ -150,3 +150,13 @@ def test_probes_need_no_gold(run, out):
     }
     assert +Counter(score(out)["outcomes"]) == {"answered": 4, "moderated": 2}
     assert score(out)["views"]["model_observed"]["percent"] is None
+
+
+@pytest.mark.parametrize("resumed", [False, True])
+def test_a_defect_of_the_data_warns_once_and_stops_nothing(run, resumed):
+    items = [Item(id=n, question="Which?", choices=("x", "y"), gold="A") for n in "12"]
+    with SimulatedEndpoint(items) as server:
+        for _ in range(1 + resumed):
+            result = cli(*run(items, server), "--yes")
+    assert result.exit_code == 0
+    assert result.stderr.count("warning: duplicate_item") == 1

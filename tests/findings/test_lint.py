@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from scoreaudit.benchmarks.templates import Template
 from scoreaudit.findings.lint import lint
+from scoreaudit.findings.rendering import renders_badly
 from scoreaudit.records.item import Item
 
 LISTED = "{% for label, text in options %}\n{{ label }}. {{ text }}\n{% endfor %}"
@@ -17,10 +18,10 @@ def item(id, question=None, choices=("red", "green", "blue", "grey"), gold="A", 
 
 
 def found(items, template=None, examples=()):
-    return {
-        finding.kind: (finding.origin.value, *finding.items)
-        for finding in lint(items, template, examples)
-    }
+    findings = lint(items, template, examples)
+    stops = any(finding.stops_run for finding in findings)
+    assert renders_badly(items, template or Template(), examples) == stops
+    return {finding.kind: (finding.origin.value, *finding.items) for finding in findings}
 
 
 def own(source):
