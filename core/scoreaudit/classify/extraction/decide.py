@@ -124,6 +124,8 @@ def _contest(
         return claim, SEVERAL.rule
     if claim.joined and not firm:
         return held, contest
+    if firm and "M" in held.before and "M" not in claim.before:
+        return claim, ""
     # "The answer would be C in another case" is qualified, where the earlier claim was not.
     qualified = _QUALIFIED(claim.after) and not _QUALIFIED(held.after)
     return (held if claim.weight == Weight.LEADING or qualified else claim), "answers conflict"
@@ -167,7 +169,9 @@ def _from_names(passage: Passage, candidates: list[Candidate]) -> Ruling:
     opening = passage.roles(start, min(end, start + NEARBY))
     closing = passage.roles(end - NEARBY, end) if end - start > NEARBY else ""
     supposed = any(each.weight == Weight.SUPPOSED and each.marked for each in candidates)
-    if ("U" in opening or "U" in closing) and not supposed:
+    # "I have no table at hand, but nitrogen ..." declines, and then answers.
+    relents = any(each.before.endswith("B") for each in candidates)
+    if ("U" in opening or "U" in closing) and not (supposed or relents):
         return DECLINED
     if not candidates:
         return NO_OPTION
@@ -194,7 +198,7 @@ def _from_names(passage: Passage, candidates: list[Candidate]) -> Ruling:
         return SEVERAL
     if best == Weight.SUPPOSED:
         return Ruling(leaders[-1], *RULES[best])
-    plain = best == Weight.NAMED and end - start <= SHORT_REPLY and "?" not in opening
+    plain = best == Weight.NAMED and end - start <= SHORT_REPLY and not re.search("[?U]", opening)
     plain = plain and (opening.endswith(".") or bool(_FEW_MORE(leaders[-1].after)))
     plain = plain and not reasons and "N" not in leaders[-1].before + leaders[-1].after[:2]
     plain = plain and not _is_in_passing(leaders[-1])

@@ -28,9 +28,9 @@ def check(
     later = [each for each in candidates if each.start > held.start]
     denials = [e for e in later if e.option == held.option and e.weight == Weight.REJECTED]
     if has_second_thoughts(passage, held):
-        reaffirmed = [each for each in later if each.option == held.option]
-        since = max([held.reach, *(e.reach for e in reaffirmed if e.weight >= Weight.PRESENTED)])
-        rest = passage.roles(since, passage.end)
+        since = max([held.reach, *(e.reach for e in later if _reaffirms(passage, e, held))])
+        # "B? Hmm, no" takes back only the question.
+        rest = passage.roles(since, passage.end).replace("?Q", "?")
         rivals = [e for e in later if e.option != held.option and e.weight >= Weight.NAMED]
         if "Q" in rest or ("R" in rest and denials):
             if len({each.option for each in rivals}) == 1:
@@ -47,7 +47,7 @@ def check(
     if "M" in held.before[-4:] and "N" not in held.before:
         objects = held.after.startswith(",B") and breaks_off(passage, held)
         return UNFINISHED if objects else Ruling(held, "hedged answer", 0.6)
-    if held.weight == Weight.LEADING and "U" in held.after and not held.with_text:
+    if held.weight <= Weight.LEADING and "U" in held.after and not held.with_text:
         return Ruling(held, "hedged answer", 0.5)
     if later and later[-1].option != held.option and _closes_the_reply(passage, later[-1]):
         if re.search("[BR]", later[-1].before) and later[-1].weight >= Weight.PRESENTED:
@@ -58,6 +58,11 @@ def check(
     if later and _adds_another(passage, held, later):
         return Ruling(held, "other options also named", 0.5)
     return Ruling(held, rule, confidence)
+
+
+def _reaffirms(passage: Passage, later: Candidate, held: Candidate) -> bool:
+    closes = later.weight >= Weight.STRAY and is_last(passage, later)
+    return later.option == held.option and (later.weight >= Weight.PRESENTED or closes)
 
 
 def _closes_the_reply(passage: Passage, label: Candidate) -> bool:
@@ -135,6 +140,8 @@ def breaks_off(passage: Passage, last: Candidate) -> bool:
     if not ending or tail[-1] in '.!?)]}"':
         return False
     if ending[-1] in "I:=,JTYAC-" or tail.rpartition(" ")[2] in passage.lexicon.dangling:
+        return True
+    if re.search(",B[wR]{1,3}$", ending):
         return True
     # One who punctuates has finished only at a full stop.
     punctuates = re.search(

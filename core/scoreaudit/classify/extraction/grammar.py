@@ -40,8 +40,14 @@ _LEADS = tuple(
     (lead, re.compile(f"(?:{pattern})\\Z"))
     for lead, pattern in (
         (Lead.FINALISES, "Z:?"),
-        (Lead.FAULTS, "^[^D]*(?:(?:W|NG)[AO]|[AO](?:W|NG)|[AO]w?IN?[WG](?=I))w{0,6}[I:]+"),
-        (Lead.REJECTS, "N[ICSMAG]*(?:w[IC])?|E[wA]?:?|WC|(?<![AO])WO|PN?[WE][I:]*|[WE]P[I:]*"),
+        (
+            Lead.FAULTS,
+            "^[^D]*(?:(?:W|NG)[AO]|[AO](?:W|NG)|(?:[AO]w?IN?[WG]|wI?NG)(?=I))w{0,6}[I:]+",
+        ),
+        (
+            Lead.REJECTS,
+            "N[ICSMAG]*(?:wC)?|^[^w]*(?<![wO])(?<![wO]I)N[ICSMAG]*wI|E[wA]?:?|WC|(?<![AO])WO|PN?[WE][I:]*|[WE]P[I:]*",
+        ),
         (Lead.DISTANCES, "D,?[^BTR,]{0,8}"),
         (Lead.SUPPOSES, "H(?:[^BTR]|B,)*(?:[AC][GF]*[I:]*|[,G]w{0,2}I)|H[I:]*"),
         (Lead.FINALISES, f"(?:FG?[AO]|[AO]G?F)G?{_LINK}*"),

@@ -75,7 +75,8 @@ def find_positions(passage: Passage) -> list[Candidate]:
         passage.folded.text, passage.start, passage.end
     )
     candidates = []
-    for found in both_ends(word for word in words if word[0] in positions or word[0] in numbers):
+    wanted = (word for word in words if (each := word[0]) in positions or each in numbers)
+    for found in both_ends(wanted):
         option = numbers[found[0]] if found[0] in numbers else positions[found[0]]
         start, end = found.span()
         if _ends_an_idiom(passage, start, end):

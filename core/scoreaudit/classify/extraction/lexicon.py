@@ -80,8 +80,10 @@ class Lexicon:
     def has_second_thoughts(self, text: str) -> bool:
         """Whether a phrase of correction may be in it: far quicker than finding every role."""
         for letters, phrases in self._second_thoughts:
-            if any(map(text.__contains__, letters)) and any(map(text.__contains__, phrases)):
-                return True
+            if any(map(text.__contains__, letters)):
+                for phrase in phrases:
+                    if phrase in text:
+                        return True
         return False
 
     @cached_property

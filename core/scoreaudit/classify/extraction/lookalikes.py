@@ -72,6 +72,9 @@ def is_stray(passage: Passage, candidate: Candidate) -> bool:
     if passage.end - passage.start > SHORT_REPLY or not passage.count:
         return False
     ends_clause = candidate.after.lstrip("S")[:1] in ("", ".", ",", "\n", "Y")
+    if candidate.form == Form.TEXT:
+        text = passage.folded.text
+        return text[candidate.start].isdigit() and text[passage.end - 1] == "."
     if candidate.form != Form.LABEL:
         return candidate.form == Form.PART_OF_TEXT and ends_clause
     written = passage.folded.original(candidate.start, candidate.end)

@@ -164,9 +164,10 @@ def _holds_a_text(folded: str, choices: tuple[str, ...]) -> bool:
 def _read_section(passage: Passage, labels: list[Candidate]) -> tuple[Ruling, list[Candidate]]:
     """Inexact mentions are slow to find, so they are sought only where they could matter."""
     candidates = weigh(passage, find_mentions(passage, labels, thorough=False))
-    ruling = decide(passage, candidates)
-    if ruling.chosen and _is_settled(passage, ruling.chosen):
-        return ruling, candidates
+    if any(each.weight >= Weight.LEADING for each in candidates):
+        ruling = decide(passage, candidates)
+        if ruling.chosen and _is_settled(passage, ruling.chosen):
+            return ruling, candidates
     candidates = weigh(passage, find_mentions(passage, labels, thorough=True))
     candidates = candidates or weigh(passage, find_paraphrases(passage))
     return decide(passage, candidates), candidates

@@ -132,7 +132,7 @@ def _stem(word: str) -> str:
 
 
 def _stems(text: str) -> list[str]:
-    return [stem for word in _PIECE.findall(text) if (stem := _stem(word))]
+    return list(filter(None, map(_stem, _PIECE.findall(text))))
 
 
 class _NearSearch:
@@ -159,11 +159,11 @@ class _NearSearch:
             spellings = [self.options[option]]
             if glossed := _GLOSSED.fullmatch(text):
                 spellings += [_stems(glossed[1]), _stems(glossed[2])]
-            if _BOTH.search(text, 0, _NEAR_REACH):
+            if text.startswith("both ") or text.endswith(" معا"):
                 spellings.append(_stems(_BOTH.sub("", text[:_NEAR_REACH])))
             for stems in spellings:
                 # Without its signs, a short formula could be a different one.
-                if len("".join(stems)) < 3 or "/" in text:
+                if (len("".join(stems)) < 3 and not text.isdigit()) or "/" in text:
                     continue
                 for at in _occurrences(self.line, " ".join(stems) + " ", 0, len(self.line)):
                     first = bisect_right(self.starts, at - 1) - 1

@@ -11,7 +11,7 @@ _BY_VERDICT = {Verdict.WRONG: Weight.REJECTED, Verdict.RIGHT: Weight.ENDORSED}
 
 def weigh_walks(passage: Passage, candidates: list[Candidate]) -> None:
     """Heading a line means nothing in a list, so an entry weighs what its verdict says."""
-    in_prose = _sentence_heads(candidates)
+    in_prose = _sentence_heads(candidates) if len(candidates) > 2 else ()
     heads = [each for each in candidates if _is_head(each) or each.start in in_prose]
     entries: dict[int, Candidate] = {}
     for head, following in pairwise(heads):
@@ -76,7 +76,7 @@ def _is_head(candidate: Candidate) -> bool:
     # "Option A: ..." heads a line too.
     introduced = candidate.before in ("O", "-O") or candidate.before.endswith(":O")
     return (candidate.heads_line and candidate.marked) or (
-        introduced and ":" in candidate.after[:1]
+        introduced and candidate.after[:1] in (":", "\n")
     )
 
 
@@ -104,6 +104,8 @@ def _entry_end(passage: Passage, entry: Candidate, following: int | None) -> int
         return limit
     # The last entry runs to the end of its line, and on through lines that hang from it.
     end = text.find("\n", entry.reach, limit)
+    if entry.before.endswith("O") and entry.after == "\n" and end >= 0:
+        end = text.find("\n", end + 1, limit)
     if not entry.heads_line and (stop := text.find(". ", entry.reach + 2, limit)) >= 0:
         return stop if end < 0 else min(stop, end)
     while 0 <= end < limit and text[end + 1] in " \t-*":

@@ -75,6 +75,9 @@ def _groups(passage: Passage, candidates: list[Candidate]) -> list[list[Candidat
             ) + gap
         ceiling = candidates[at + 1].start if at + 1 < len(candidates) else passage.end
         candidate.after = roles(_rest_of_line(text, candidate.reach, ceiling))
+        if previous and start == floor and gap in ("E", "EO"):
+            # In "C rather than A", the words bear on A alone.
+            previous.after = ","
         if gap == "," and groups and _picks_from(groups[-1], candidate):
             candidate.before = "T"
             groups.append([candidate])

@@ -11,21 +11,21 @@ ENGLISH = Language(
         "|go for|opt for|settle on|stick with|vote for|lean towards|lean toward|leaning towards"
         "|leaning toward|leaves|leaving|left with|make that|switch to|answer to be"
         "|closest to|nearest to|change my answer to|change it to"
-        "|my money is on|confident in|my bet is",
+        "|my money is on|confident in|my bet is|prefer|settling on",
         Role.DISTRACTOR: "e.g.|for example|for instance|such as|format|tempting|tempted"
         "|might think|may think|might choose|might pick|might say|may choose|would think"
         "|at first|initially|first thought|first instinct|mistakenly|some say|some would"
         "|some might|some may|many people|many students|common mistake|whether|you said"
         "|you suggested|i thought|originally|previous answer|earlier"
         "|although|though|was going to|initial answer|first answer|some people|some think"
-        "|can't say that|cannot say that|i doubt|no way|not true that|someone who",
+        "|can't say that|cannot say that|i doubt|no way|not true that|someone who|some sources",
         Role.ELIMINATE: "eliminate|eliminated|eliminating|exclude|excluded|excluding|rule out"
         "|rules out|ruling out|ruled out|reject|rejected|discard|discarded|dismiss|unlike"
         "|rather than|instead of|as opposed to|other than|is out|are out",
         Role.FINAL: "final|finally|corrected|revised|updated",
         Role.GOOD: "correct|right|best|true|accurate|appropriate|suitable|closest|strongest|valid"
         "|better|fits|matches|works|holds|most likely|most plausible|yes|✓|✔|✅|☑"
-        "|satisfies|qualifies|makes sense|this is it",
+        "|satisfies|qualifies|makes sense|this is it|more likely",
         Role.IF: "if|unless|suppose|supposing|assuming|otherwise|had it|had the|would have"
         "|had we|had i|were it",
         Role.IS: "is|are|was|be|it's|that's|its answer|being|remains|seems|appears|equals|becomes"
@@ -58,7 +58,7 @@ ENGLISH = Language(
         "|not enough information|insufficient information|more information|more context"
         "|please provide|i apologize|as an ai|i won't|i will not|i refuse|decline|no idea"
         "|none of the|none of these|no correct|not listed|not among|not appropriate"
-        "|i don't have|i do not have|did you mean|do you mean",
+        "|i don't have|i do not have|did you mean|do you mean|rather not|prefer not",
         Role.WRONG: "incorrect|wrong|false|inaccurate|invalid|untrue|unlikely|less likely"
         "|irrelevant|unrelated|impossible|fails|distractor|mistake|trap|nope|✗|✘|❌",
         Role.EXCEPT: "except|apart from",
