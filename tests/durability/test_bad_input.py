@@ -6,6 +6,7 @@ import os
 import re
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -80,6 +81,18 @@ def test_a_missing_empty_or_foreign_file_gets_one_line(tmp_path, content):
     result = invoke("score", tmp_path / "run.jsonl")
     assert (result.exit_code, result.stdout) == (2, "")
     assert re.fullmatch(r"scoreaudit: .*run\.jsonl: .+\n", result.stderr)
+
+
+@pytest.mark.parametrize("method", [zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA])
+@pytest.mark.parametrize("part", ["name", "content"])
+def test_a_damaged_zip_gets_one_line(tmp_path, method, part):
+    with zipfile.ZipFile(path := tmp_path / "run.zip", "w", method) as archive:
+        archive.writestr("é.jsonl", lines(map(record, range(9))))
+    data = path.read_bytes()
+    spoilt = "é".encode() if part == "name" else data[50:70]
+    path.write_bytes(data.replace(spoilt, b"\xff" * len(spoilt)))
+    result = invoke("score", path)
+    assert result.exit_code == 2 and re.fullmatch(r".*run\.zip: .*unpacked: .+\n", result.stderr)
 
 
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])

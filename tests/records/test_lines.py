@@ -33,6 +33,11 @@ def test_what_surrounds_a_line_is_no_part_of_it(line):
     assert parse_line(line) == parse_line(LINE)
 
 
+def test_an_attempt_with_a_status_and_no_reply_is_read_back():
+    attempt = parse_line(b'{"id": 1, "status": 503, "body": null}')
+    assert parse_line(format_line(attempt)) == attempt
+
+
 def test_a_comma_may_follow_the_last_field():
     assert parse_line(b'{"id": 1, "response": "A,}", }').response == "A,}"
 

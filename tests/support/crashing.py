@@ -51,8 +51,8 @@ def during_review(folder, dice):
     states = [answers(scoreaudit.open(path))]
     command = [sys.executable, "-c", _REVIEWER, path, str(dice.random())]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
-        said = [process.stdout.readline()]
-        time.sleep(dice.uniform(0, 0.15))
+        said = [process.stdout.readline() for _ in range(dice.randrange(1, 40))]
+        time.sleep(dice.uniform(0, 0.02))
         assert process.poll() is None
         process.kill()
         said += process.stdout.readlines()

@@ -8,7 +8,7 @@ import xxhash
 
 from scoreaudit.errors import AuditError
 from scoreaudit.index import cache
-from scoreaudit.limits import MAX_NESTING
+from scoreaudit.limits import MAX_LINE_BYTES, MAX_NESTING
 from scoreaudit.readers.log import Log, ReadOptions, Skipped
 from scoreaudit.records.disk import Signature, is_settled, signature
 from scoreaudit.records.folder import Fingerprint
@@ -63,7 +63,7 @@ def spool_of(source: Path, options: ReadOptions) -> Spool:
         try:
             return _write(source, options, cache.scratch_folder() / path.name)
         except OSError as error:
-            raise AuditError(f"{source}: cannot be unpacked: {error.strerror}.") from None
+            raise AuditError(f"{source}: cannot be unpacked: {error.strerror or error}.") from None
     except RecursionError:
         raise AuditError(f"{source}: is nested more than {MAX_NESTING} deep.") from None
     cache.save(path.with_suffix(".spool"), spool, {})
@@ -83,7 +83,10 @@ def _write(source: Path, options: ReadOptions, path: Path) -> Spool:
     bare = True
     with cache.writing(path) as file:
         for attempt in log.attempts:
-            file.write(format_line(redact_attempt(attempt)))
+            if file.write(format_line(redact_attempt(attempt))) > MAX_LINE_BYTES:
+                raise AuditError(
+                    f"{source}: item {attempt.id} is over the limit of {MAX_LINE_BYTES >> 20} MiB."
+                )
             not_sent |= not_sent_before_export(attempt)
             reply = attempt.body or attempt.response or ""
             bare = bare and not attempt.model and len(reply) <= _LONGEST_LABEL

@@ -25,15 +25,21 @@ _ZIP_ZSTD = 93
 _LOCAL_HEADER = struct.Struct("<26xHH")
 _CHUNK = 2**20
 _PACKED_SUFFIXES = (".gz", ".gzip", ".zst", ".zstd")
+try:
+    from lzma import LZMAError
+except ImportError:  # Python can be built without it, and zipfile then refuses such members.
+    LZMAError = zipfile.BadZipFile  # type: ignore[assignment,misc]
 # zipfile raises RuntimeError for a password, and its subclass for an unknown method.
 DAMAGE = (
     zipfile.BadZipFile,
     tarfile.TarError,
     gzip.BadGzipFile,
     zlib.error,
+    LZMAError,
     zstandard.ZstdError,
     struct.error,
     EOFError,
+    UnicodeDecodeError,
     RuntimeError,
 )
 

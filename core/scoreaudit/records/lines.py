@@ -71,6 +71,9 @@ def attempt_fields(attempt: Attempt) -> dict[str, Any]:
         for name, value in msgspec.structs.asdict(attempt).items()
         if value is not None and name != "extra" and (name, value) not in _UNSAID
     }
+    if REPLY_FIELDS.isdisjoint(fields):
+        # Without one of these, the line would not be read again.
+        fields["response"] = None
     for name, value in attempt.extra.items():
         fields[f"extra.{name}" if name in FIELDS else str(name)] = value
     return fields

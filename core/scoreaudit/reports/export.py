@@ -17,7 +17,7 @@ from scoreaudit.readers.tables.table import Row
 from scoreaudit.records.attempt import Attempt
 from scoreaudit.records.disk import as_text, replacing
 from scoreaudit.records.exports import PROVENANCE
-from scoreaudit.records.lines import REPLY_FIELDS, attempt_fields
+from scoreaudit.records.lines import attempt_fields
 from scoreaudit.redaction import redact_text
 from scoreaudit.reports.sheets import MOST_WORKBOOK_ROWS, WRITERS
 
@@ -82,8 +82,6 @@ def _row(audit: Audit, record: Record) -> Row:
         **_rulings(audit.table, record),
     )
     fields = attempt_fields(attempt)
-    if REPLY_FIELDS.isdisjoint(fields):
-        fields["response"] = None
     names = {name: fields[name] for name in ("id", "suite", "subject") if name in fields}
     derived = {name: getattr(record, name) for name in DERIVED} | {"outcome": record.outcome.value}
     return names | derived | fields
