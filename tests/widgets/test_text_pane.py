@@ -103,6 +103,6 @@ async def test_follows_the_display_and_the_theme():
 async def test_can_take_its_height_from_its_text():
     app = Host(Block("one two three"))
     app.pane.styles.height = "auto"
-    async with app.run_test(size=(8, 10)) as pilot:
+    async with app.run_test(size=(9, 10)) as pilot:
         await pilot.pause()
         assert app.rows == ["one two", "three"]

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal
 from textual import events
 from textual.app import SystemCommand
 from textual.binding import BindingType
-from textual.screen import ModalScreen, Screen
+from textual.screen import Screen
 from textual.widgets import Input
 
 from scoreaudit.audit import Audit
@@ -23,8 +23,10 @@ from scoreaudit_tui import look
 from scoreaudit_tui.cli.options import Opening
 from scoreaudit_tui.keys import applicable, key
 from scoreaudit_tui.screens.audit import AuditScreen
+from scoreaudit_tui.screens.dialogs import Choice, Dialog, Picker
 from scoreaudit_tui.state.preferences import Preferences
 from scoreaudit_tui.text.host import ArabicApp
+from scoreaudit_tui.text.keyboard import key_event
 from scoreaudit_tui.text.layout import inline
 
 if TYPE_CHECKING:
@@ -32,6 +34,7 @@ if TYPE_CHECKING:
     from scoreaudit.readers.tables.ambiguity import AmbiguousTable
 
 _ERROR_SECONDS = 8
+_READ_AT_ONCE_BYTES = 2**20
 _TYPING_SECONDS = 0.5
 
 
@@ -41,7 +44,7 @@ class ScoreauditApp(ArabicApp[None], inherit_bindings=False):
     BINDINGS: ClassVar[list[BindingType]] = [
         key("question_mark,f1", "help", "help", "This help", shown=True),
         key("ctrl+p,colon", "command_palette", help="Find a command by name"),
-        key("T", "switch_theme", help="Light or dark theme"),
+        key("T", "switch_theme", help="Switch theme: light or dark"),
         key("A", "arabic", help="Arabic display: mode and diacritics"),
         key("q", "quit", "quit", "Quit; everything is saved already", shown=True),
         key("ctrl+c,ctrl+q", "quit_now"),
@@ -83,13 +86,17 @@ class ScoreauditApp(ArabicApp[None], inherit_bindings=False):
         else:
             self.show_start(first)
         if not self.is_headless:
-            self._quit_on_hangup()
+            self._quit_on_signals()
 
     def on_unmount(self) -> None:
         self.resources.close()
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key) and not event.is_forwarded:
+            if event.key.startswith("alt+") and event.character and event.character.isprintable():
+                # Over a slow link, Esc and the next key arrive together and read as Alt.
+                await self.on_event(events.Key("escape", None))
+                event = key_event(event.character)
             await self._catch_up()
         await super().on_event(event)
 
@@ -129,11 +136,21 @@ class ScoreauditApp(ArabicApp[None], inherit_bindings=False):
         text = inline(cause, self.text_display)
         self.notify(text, severity="warning", timeout=_ERROR_SECONDS, markup=False)
 
+    def would_lose_work(self, audit: Audit) -> bool:
+        """Refuses where decisions and replies would vanish with the copy of a piped log."""
+        piped = any(_is_temporary(s.path) and s.path.name == "stdin" for s in audit.sources)
+        if piped and not self.opening.audit_dir:
+            self.refuse("A piped log has no folder to keep work in. Open it with --audit-dir DIR.")
+            return True
+        return False
+
     # Keys.
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "command_palette" and isinstance(self.focused, Input):
+            return False
         if action in ("help", "command_palette", "switch_theme", "arabic", "quit"):
-            return not isinstance(self.screen, ModalScreen)
+            return not isinstance(self.screen, Dialog)
         return True
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
@@ -166,8 +183,6 @@ class ScoreauditApp(ArabicApp[None], inherit_bindings=False):
         self.push_screen(ArabicDialog(self))
 
     async def action_quit(self) -> None:
-        from scoreaudit_tui.screens.dialogs import Choice, Picker
-
         if isinstance(self.screen, AuditScreen) and self.screen.session.sending:
             stay, leave = (
                 Choice("n", "Keep sending", lambda: None),
@@ -183,7 +198,11 @@ class ScoreauditApp(ArabicApp[None], inherit_bindings=False):
         self.exit()
 
     def _audit_of(self, workspace: Workspace) -> Audit | None:
-        if self.opening.run is None and len(workspace.snapshot.runs) > 1:
+        """None where there are several runs, or may be once the other files are read."""
+        if sum(source.path.stat().st_size for source in workspace.sources) < _READ_AT_ONCE_BYTES:
+            workspace.update()
+        unsure = len(workspace.sources) > 1 and not workspace.complete
+        if self.opening.run is None and (unsure or len(workspace.snapshot.runs) > 1):
             return None
         if self.opening.condition not in (None, "main"):
             workspace.update()
@@ -207,11 +226,15 @@ class ScoreauditApp(ArabicApp[None], inherit_bindings=False):
                     with suppress(TimeoutError):
                         await asyncio.wait_for(caught_up.wait(), _TYPING_SECONDS)
 
-    def _quit_on_hangup(self) -> None:
-        """Leave by the usual way, which restores the terminal and stops any sending."""
+    def _quit_on_signals(self) -> None:
+        def hung_up(*_: object) -> None:
+            # The usual way out would wait for ever to draw. Everything is on disk already.
+            self.resources.close()
+            os._exit(128 + signal.SIGHUP)
+
         if os.name == "posix":
-            for number in (signal.SIGTERM, signal.SIGHUP):
-                asyncio.get_running_loop().add_signal_handler(number, self.exit)
+            asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self.exit)
+            signal.signal(signal.SIGHUP, hung_up)
 
     def _fatal_error(self) -> None:
         # Textual's own traceback prints local variables, which may hold a key.

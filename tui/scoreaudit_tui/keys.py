@@ -9,7 +9,7 @@ from textual.screen import Screen
 
 from scoreaudit_tui.widgets.lines import Line, Lines, Piece, spread, width_of
 
-_PINNED = ("help", "quit", "cancel")
+_PINNED = ("help", "quit", "cancel", "close")
 # Where the footer is short, these come before the rest, which run from the focus outwards.
 _LEADING = ("open", "only this", "add", "filter", "answer", "review", "re-run", "outcome", "undo")
 

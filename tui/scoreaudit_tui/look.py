@@ -8,6 +8,7 @@ from textual.theme import Theme
 from scoreaudit.index import states
 from scoreaudit.index.layout import OUTCOMES
 from scoreaudit.records.outcome import Outcome
+from scoreaudit.review.history import Action, describe
 
 # A piece of text and the name of its tone.
 Span = tuple[str, str]
@@ -119,6 +120,13 @@ def outcome_span(state: int, *, blind: bool = False) -> Span:
     if has_output and states.IS_GRADED[state] and not blind:
         sign, tone, _ = CORRECT if states.IS_CORRECT[state] else WRONG
     return f"{sign} {outcome_label(outcome)}", tone
+
+
+def action_words(action: Action, *, blind: bool) -> tuple[str, str]:
+    """What an action concerns and what it did: apart, so that an Arabic name reorders nothing."""
+    first, several = action.first, action.count > 1
+    target = f"{action.count:,} records" if several else f"{first.subject} {first.item}".strip()
+    return target, describe(first, with_before=not several, blind=blind)
 
 
 def change_span(before: float | None, after: float | None) -> Span:

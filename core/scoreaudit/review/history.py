@@ -48,7 +48,12 @@ class Action:
         return f"{first.subject or 'item'} {first.item}: {describe(first)}"
 
 
-def describe(entry: Entry, *, with_before: bool = True) -> str:
+def describe(entry: Entry, *, with_before: bool = True, blind: bool = False) -> str:
+    """`blind` leaves out whatever tells a gold or a verdict."""
+    if blind and entry.kind == "erratum":
+        return "an erratum"
+    if blind and any(side and side.correct is not None for side in (entry.before, entry.after)):
+        return "ruled"
     if entry.after is None:
         words = {"tag": "tagged", "untag": "untagged", "accept": "accepted finding"}
         return f"{words.get(entry.kind, entry.kind)} {entry.name}".strip()

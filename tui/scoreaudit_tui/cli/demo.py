@@ -1,3 +1,4 @@
+import gc
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -29,6 +30,7 @@ def command(folder: Path | None, bidi: Bidi) -> None:
     from scoreaudit.calls.connection import Connection
     from scoreaudit.demo import Demo
 
+    gc.disable()
     with Demo(folder) as demo:
 
         def make() -> "ScoreauditApp":

@@ -1,3 +1,4 @@
+import gc
 import os
 import sys
 from collections.abc import Callable
@@ -54,6 +55,7 @@ def command(
       scoreaudit run.jsonl --where outcome:invalid
       scoreaudit logs/ --base-url http://localhost:8000/v1
     """
+    gc.disable()
     first = _read(paths, opening) if paths else None
     connection: Connection | None = None
     if base_url or endpoint or api_key_env:
@@ -85,13 +87,23 @@ def run_app(make: "Callable[[], ScoreauditApp]", *, piped: bool = False) -> None
     # Plain xterm, screen and tmux all have 256 colours, though their names promise only 16.
     if os.environ.get("TERM") in ("xterm", "screen", "tmux") and "COLORTERM" not in os.environ:
         os.environ.setdefault("TEXTUAL_COLOR_SYSTEM", "256")
+    os.environ.setdefault("ESCDELAY", "40")
     app = make()
     if not _has_terminal():
         raise AuditError("The app needs a terminal. `scoreaudit score PATH` prints the scores.")
     if piped:
         _take_keys_from_terminal()
-    app.run()
+    app.run(auto_pilot=_resume_collecting)
     sys.exit(app.return_code)
+
+
+async def _resume_collecting(_: object) -> None:
+    import asyncio
+
+    await asyncio.sleep(1)
+    # What was made at start-up lives to the end, and need never be looked through again.
+    gc.freeze()
+    gc.enable()
 
 
 def _read(paths: tuple[str, ...], opening: options.Opening) -> "Workspace | AmbiguousTable":

@@ -59,7 +59,7 @@ class Desk(Vertical):
     def __init__(self, host: Host) -> None:
         super().__init__()
         self._session = session = host.session
-        records = RecordCache(session, self.update)
+        self.records = records = RecordCache(session, self.update)
         self.list = RecordList(
             session, records, on_move=self._moved, on_choose=lambda _: self.action_zoom()
         )
@@ -122,7 +122,7 @@ class Desk(Vertical):
         self.ruling.offer_similar()
 
     def action_next(self) -> None:
-        self.ruling.queue.next()
+        self.ruling.next()
 
     def action_spot_check(self) -> None:
         self.ruling.ask_spot_check()

@@ -9,6 +9,7 @@ from scoreaudit.records.entries import Entry as Written
 from scoreaudit.review import history
 from scoreaudit.review.agreement import agreement
 from scoreaudit.review.history import Action
+from scoreaudit_tui import look
 from scoreaudit_tui.keys import key
 from scoreaudit_tui.pages.page import Host
 from scoreaudit_tui.pages.table_page import Entry, TablePage
@@ -37,7 +38,8 @@ class HistoryPage(TablePage):
         self._heads = [head for head, _ in history.heads(self.session.audit.sources)]
         columns = [
             Column("when (UTC)", 16),
-            Column("who", 12),
+            Column("who", 12 if self.wide else 8),
+            Column("record", 26 if self.wide else 14),
             Column("what"),
             *[Column("why")] * self.wide,
         ]
@@ -63,15 +65,16 @@ class HistoryPage(TablePage):
     def _entry_at(self, index: int) -> Entry:
         head = self._heads[index]
         action = history.find_action(self.session.audit.workspace.sources, head.action)
-        what = "(its target is missing)"
+        target, what = "", "(its target is missing)"
         if action:
-            what = "an erratum" if self._hides(action) else action.summary
+            target, what = look.action_words(action, blind=self.session.blind)
             what = f"{self._verb(action)}{what}{' (taken back)' * action.undone}"
         tone = "muted" if action is None or action.undone else ""
         note = "" if action is None or self._hides(action) else head.note
         row = [
             (head.time[:16].replace("T", " "), "muted"),
             (head.reviewer, tone),
+            (target, tone),
             (what, tone),
             (note, "muted"),
         ]
@@ -93,7 +96,10 @@ class HistoryPage(TablePage):
         if action is None or self._hides(action):
             return []
         entries = [entry for part in action.entries.values() for entry in part[:_ENTRIES_SHOWN]]
-        lines = [f"{e.subject} {e.item}: {history.describe(e)}".strip(" :") for e in entries]
+        blind = self.session.blind
+        lines = [
+            f"{history.describe(e, blind=blind)}: {e.item} {e.subject}".strip(" :") for e in entries
+        ]
         facts = f"Action {action.id}, gold {'hidden' if action.first.blind else 'in sight'}"
         return [
             *[Block(note)] * bool(note),

@@ -120,7 +120,9 @@ class RecordsPage(Page):
         def show(found: list[Cluster]) -> None:
             self.session.say()
             self.app.push_screen(
-                ClustersDialog(found, len(rows), lambda c: self.host.open_rows(c.rows))
+                ClustersDialog(
+                    found, len(rows), self.desk.records, lambda c: self.host.open_rows(c.rows)
+                )
             )
 
         self.session.say((f"Grouping {len(rows):,} responses…", "muted"))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from textual.widget import Widget
 
 from scoreaudit.index.describe import counted
-from scoreaudit.index.layout import UNKNOWN, Flag
+from scoreaudit.index.layout import OUTCOMES, UNKNOWN, Flag
 from scoreaudit.index.record import Record
 from scoreaudit.index.table import Table
 from scoreaudit.records.labels import LATIN_LABELS, letter
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 # Above this, similar responses are looked for only when asked.
 _SEARCHED_UNASKED = 20_000
+_WITHOUT_TEXT = (Outcome.EMPTY, Outcome.SERVING_FAILURE, Outcome.REQUEST_ERROR)
 _MEANINGS = {
     Outcome.ANSWERED: "picks one option",
     Outcome.INVALID: "complete, but picks none or several",
@@ -65,14 +66,23 @@ class Ruling:
         if not self.queue.active:
             return []
         keys = [("1-9", "key"), (" answer  ", ""), ("c", "key"), (" confirm  ", ""), ("x", "key")]
-        keys += [(" no option  ", ""), ("n", "key"), (" skip", "")]
+        keys += [(" none  ", ""), ("n", "key"), (" skip", "")]
         return [*self.queue.status(), ("  ", ""), *(self._said or keys)]
+
+    def next(self) -> None:
+        self._said = []
+        self.queue.next()
 
     def answer(self, shown: int) -> None:
         if not (target := self._target()):
             return
         order = target.record.attempt.option_order or ()
-        if not _is_free_form(target):
+        outcome = OUTCOMES[target.table.outcome.item(target.record.row)]
+        if outcome in _WITHOUT_TEXT:
+            self._host.refuse(
+                f"This is {outcome.label}, which holds no answer. o sets the outcome."
+            )
+        elif not _is_free_form(target):
             self._decide(
                 target, Change(answer=letter(order[shown] if shown < len(order) else shown))
             )
@@ -106,7 +116,8 @@ class Ruling:
             ]
         else:
             choices = self._options(target, lambda label: Change(answer=label, outcome=outcome))
-        self._pick(f"What did the response to {target.name} choose?", choices)
+        current = max(target.table.answer.item(target.record.row), 0)
+        self._pick(f"The option chosen in {target.name}", choices, current)
 
     def pick_outcome(self) -> None:
         if not (target := self._target(marked=True)):
@@ -216,8 +227,18 @@ class Ruling:
     def _ask(self, heading: str, hint: str, answered: Callable[[str], object]) -> None:
         self._owner.app.push_screen(Ask(heading, hint, answered))
 
-    def _decide(self, target: Target, change: Change) -> None:
+    def _decide(self, target: Target, change: Change, *, reasoned: bool = False) -> None:
         change = replace(change, blind=self._session.blind)
+        if change.gold and not reasoned:
+
+            def given(note: str) -> None:
+                self._decide(target, replace(change, note=note), reasoned=True)
+
+            hint = "The reason goes into the report. It may be left empty."
+            self._owner.app.push_screen(
+                Ask(f"Why is the gold {change.gold}?", hint, given, optional=True)
+            )
+            return
         try:
             written = self._write(target.table, [(target.rows, change)])
         except NoteNeeded:
@@ -228,7 +249,7 @@ class Ruling:
             return
         if len(target.rows) == 1:
             self._last = target, change
-            if len(target.table) <= _SEARCHED_UNASKED:
+            if len(target.table) <= _SEARCHED_UNASKED and not self.queue.sample():
                 self._find_similar(self._mention_similar)
         if self.queue.active:
             self.queue.next()
@@ -256,8 +277,8 @@ class Ruling:
 
     def _mention_similar(self, proposals: "list[Proposal]") -> None:
         if proposals:
-            offer = [("S", "key"), (f" does the same to {len(proposals):,} similar  ", "")]
-            self._tell([*offer, *self._said])
+            offer = [("S", "key"), (f" for {len(proposals):,} similar  ", "")]
+            self._tell([*offer, *(self._session.message or self._said)])
 
     def _tell(self, spans: list[look.Span]) -> None:
         self._said = spans

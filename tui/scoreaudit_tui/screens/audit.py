@@ -110,6 +110,8 @@ class AuditScreen(Screen[None]):
     def record(self, act: Callable[[], Action], verb: str = "") -> Action | None:
         """Do something that writes an action. Only once it is on disk does the screen change."""
         session = self.session
+        if self.shell.would_lose_work(session.audit):
+            return None
         try:
             action = act()
         except NoteNeeded:
@@ -120,10 +122,9 @@ class AuditScreen(Screen[None]):
         session.background.cancel("similar")
         session.mark_baseline()
         session.rescore()
-        hidden = session.blind and action.first.kind == "erratum"
-        session.say(
-            (f"✓ {verb}{' ' * bool(verb)}{'an erratum' if hidden else action.summary}", "good")
-        )
+        target, what = look.action_words(action, blind=session.blind)
+        parts = ("✓ ", verb and f"{verb} ", target, ": " * bool(target), what)
+        session.say(*((part, "good") for part in parts))
         if action.skipped:
             self.refuse(f"Left {action.skipped:,} alone. {action.skipped_because}")
         return action
@@ -187,7 +188,10 @@ class AuditScreen(Screen[None]):
         self.app.clear_notifications()
         came_from = self._came_from
         if not self.page.back():
-            self._show(TABS[0])
+            if self._tab == TABS[0] and len(self.session.audit.workspace.snapshot.runs) > 1:
+                self.shell.show_runs(self.session.audit.workspace)
+            else:
+                self._show(TABS[0])
         elif came_from and self._tab == TABS[0] and not self.session.listing.where:
             self._show(came_from)
 
@@ -216,7 +220,9 @@ class AuditScreen(Screen[None]):
         session.preferences.blind = not session.blind
         session.preferences.save()
         if session.blind:
-            if reveals_correctness(listing.where):
+            # Marks may have been made by correctness.
+            listing.marks.clear()
+            if reveals_correctness(listing.where) or "is:marked" in listing.where:
                 session.set_filter("", keep_row=True)
             if listing.sort == "gold":
                 listing.set_sort(None)

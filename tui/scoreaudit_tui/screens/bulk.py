@@ -74,14 +74,18 @@ class ClustersDialog(Dialog):
     ]
 
     def __init__(
-        self, clusters: Sequence[Cluster], total: int, chosen: Callable[[Cluster], object]
+        self,
+        clusters: Sequence[Cluster],
+        total: int,
+        cache: RecordCache,
+        chosen: Callable[[Cluster], object],
     ) -> None:
         records = sum(len(cluster.rows) for cluster in clusters)
         rest = f"; {total - records:,} more in smaller ones" * (records < total)
         super().__init__(
             f"{counted(records, 'record')} in {counted(len(clusters), 'cluster')}{rest}"
         )
-        self._clusters, self._chosen = clusters, chosen
+        self._clusters, self._records, self._chosen = clusters, cache, chosen
         self._list = RowList(on_choose=lambda _: self.action_choose())
 
     def body(self) -> ComposeResult:
@@ -91,6 +95,7 @@ class ClustersDialog(Dialog):
         columns = [
             Column("records", 9, "right"),
             Column("outcome", 18),
+            Column("status", 6),
             Column("response", 0, "auto"),
         ]
         self._list.show_lazily(columns, len(self._clusters), self._cells)
@@ -104,4 +109,7 @@ class ClustersDialog(Dialog):
         cluster = self._clusters[index]
         sign, tone, _ = look.SIGNS[cluster.outcome]
         outcome = f"{sign} {look.outcome_label(cluster.outcome)}"
-        return [f"{len(cluster.rows):,}", (outcome, tone), " ".join(cluster.text.split())]
+        record = self._records.get(int(cluster.rows[0]))
+        status = record and record.classification.status
+        text = preview(record) if record else " ".join(cluster.text.split())
+        return [f"{len(cluster.rows):,}", (outcome, tone), (str(status or ""), "muted"), text]

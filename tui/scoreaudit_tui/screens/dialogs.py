@@ -128,7 +128,9 @@ class Ask(Dialog):
 
 class Reading(Dialog):
     DEFAULT_CLASSES = "tall"
-    BINDINGS: ClassVar[list[BindingType]] = [key("enter,q,question_mark,f1", "close")]
+    BINDINGS: ClassVar[list[BindingType]] = [
+        key("escape,enter,q,question_mark,f1", "close", "close", shown=True)
+    ]
 
     def __init__(self, heading: str, blocks: Sequence[Block]) -> None:
         super().__init__(heading)

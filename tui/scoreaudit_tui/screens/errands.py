@@ -38,8 +38,10 @@ def rerun(screen: "AuditScreen", conditions: str, raise_budget: bool) -> None:
     if session.sending:
         screen.refuse("A re-run is under way. Esc cancels it.")
         return
+    if shell.would_lose_work(session.audit):
+        return
     rows = np.array(sorted(listing.marks)) if listing.marks else np.sort(listing.rows)
-    scope = counted(len(rows), "marked record" if listing.marks else "record")
+    scope = counted(len(rows), "marked record" if listing.marks else "listed record")
     where = f"{listing.where} is:marked".strip() if listing.marks else listing.where
     if listing.where and not listing.marks:
         scope += f": {listing.where}"
@@ -73,8 +75,8 @@ def ask_report(screen: "AuditScreen") -> None:
     def write(out: Path) -> str:
         from scoreaudit.reports.report import write_report
 
-        write_report([screen.session.audit.under()], out)
-        return f"Wrote the report to {out}"
+        warnings = write_report([screen.session.audit.under()], out)
+        return " ".join([f"Wrote the report to {out}.", *warnings])
 
     _ask_file(screen, "Write the report", "A file ending in .html or .md", "report.html", write)
 

@@ -35,9 +35,9 @@ def help_dialog(nodes: Iterable[DOMNode]) -> Reading:
     blocks: list[Block] = []
     classes = dict.fromkeys(kind for node in nodes for kind in type(node).__mro__)
     for kind in classes:
-        if bindings := documented(vars(kind).get("BINDINGS", ())):
+        if vars(kind).get("HELP") and (bindings := documented(vars(kind).get("BINDINGS", ()))):
             pairs = [(binding.key_display or binding.key, binding.tooltip) for binding in bindings]
-            blocks += _section(vars(kind).get("HELP") or "Keys", pairs)
+            blocks += _section(vars(kind)["HELP"], pairs)
     for title, rows in (("Filters", _FILTERS), ("Scores", _VIEWS), ("Signs", _SIGNS)):
         blocks += _section(title, rows)
     return Reading("Help", blocks[:-1])

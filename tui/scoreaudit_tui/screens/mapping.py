@@ -1,5 +1,6 @@
 """Asks what a table's columns hold, where the file does not settle it."""
 
+import re
 from collections.abc import Callable
 from functools import partial
 from typing import ClassVar
@@ -57,11 +58,15 @@ class MappingDialog(Dialog):
         if question.index_base_in_doubt:
             base = self._index_base
             steps.append(
-                "Press 0 or 1: the number of the first option."
+                "Press 0 if gold 1 means option B, or 1 if it means A."
                 if base is None
-                else f"The first option is number {base}."
+                else f"Gold 1 means option {'BA'[base]}."
             )
-        cause = question.message.removeprefix(f"{question.path.name}: ")
+        # The message ends on the flag that settles it, for which this dialog stands in.
+        sentences = re.split(
+            r"(?<=[.;?]) ", question.message.removeprefix(f"{question.path.name}: ")
+        )
+        cause = " ".join(sentence for sentence in sentences if "--" not in sentence)
         steps = steps if missing else [*steps, "Enter opens it, and remembers this."]
         self.query_one(TextPane).show([Block(cause, "muted"), Block(" ".join(steps), "warning")])
         samples = question.preview[:_SAMPLES]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from textwrap import wrap
 from typing import ClassVar
 
 from textual.app import ComposeResult
@@ -22,6 +23,7 @@ from scoreaudit_tui.widgets.form import Field, Tick
 from scoreaudit_tui.widgets.text_pane import TextPane
 
 _LABEL = 11
+_TEXT = 61
 _PLANNED_AT_ONCE = 5000
 # The library's messages name flags; here they are fields.
 _FIELD_NAMES = {
@@ -30,6 +32,7 @@ _FIELD_NAMES = {
     "pass --model": "fill in Model",
     "name it with --as NAME": "put it in Conditions, as NAME:KEY=VALUE",
     "--as NAME --template default": "the condition NAME:template=default",
+    "--as NAME": "a condition",
     "--raise-budget": "the box below",
     "--template": "template=default in Settings",
     "--base-url": "Endpoint",
@@ -39,12 +42,12 @@ _FIELD_NAMES = {
 
 
 class RerunDialog(Dialog):
-    DEFAULT_CSS = "RerunDialog TextPane { height: 11; }"
+    DEFAULT_CSS = "RerunDialog TextPane { height: 11; margin-bottom: 1; }"
     AUTO_FOCUS = ""
     BINDINGS: ClassVar[list[BindingType]] = [
         key("enter", "send", "send", shown=True),
         key("tab,down", "app.focus_next", "edit a field", shown=True),
-        key("shift+tab,up", "app.focus_previous"),
+        key("shift+tab,up", "previous_field"),
     ]
 
     def __init__(
@@ -57,13 +60,13 @@ class RerunDialog(Dialog):
         scope: str,
         conditions: str = "",
     ) -> None:
-        super().__init__(f"{'Experiment on' if conditions else 'Re-run'} {scope}")
+        super().__init__(f"{'Experiment on' if conditions else 'Re-run what failed among'} {scope}")
         self._session, self._rows, self._asked, self._send = session, rows, asked, send
         self._table = session.audit.table
         connection = asked.connection
         endpoint = connection.name or connection.base_url or ""
         self._endpoint = Field("Endpoint", endpoint, "a base URL, or a name in endpoints.toml")
-        self._model = Field("Model", asked.model or "", "as logged")
+        self._model = Field("Model", asked.model or "", "as logged, if the log names it")
         self._key = Field("Key from", connection.api_key_env or "", "the variable OPENAI_API_KEY")
         self._settings = Field(
             "Settings", hint="only those the log lacks: temperature=0,max_tokens=1024"
@@ -108,6 +111,12 @@ class RerunDialog(Dialog):
     def on_input_changed(self, event: Input.Changed) -> None:
         if self._planned_for != self._form:
             self._replan()
+
+    def action_previous_field(self) -> None:
+        if self.focused:
+            self.focus_previous()
+        else:
+            self.set_focus(self.focus_chain[-1])
 
     def action_send(self) -> None:
         """Only ever the plan that is on screen."""
@@ -178,7 +187,7 @@ class RerunDialog(Dialog):
         self._trust.display = plan.key_withheld or self._trust.on
         blocks = [
             Block(
-                f"{label:<{_LABEL}}{_in_fields(text)}",
+                f"{label:<{_LABEL}}" + f"\n{' ' * _LABEL}".join(wrap(_in_fields(text), _TEXT)),
                 "heading" if label == "Requests" else "",
                 [(0, len(label), "muted")],
             )
@@ -192,6 +201,8 @@ class RerunDialog(Dialog):
 
     def _refuse(self, cause: str) -> None:
         self._summary.show([Block(f"✗ {_in_fields(cause)}", "bad")])
+        if "--model" in cause and not isinstance(self.focused, Input):
+            self.set_focus(self._model.input)
 
 
 def _in_fields(text: str) -> str:

@@ -36,7 +36,7 @@ class RunsScreen(Screen[None]):
     RunsScreen > #chosen { height: 4; padding: 0 1; border-top: solid $border-blurred; }
     """
     BINDINGS: ClassVar[list[BindingType]] = [
-        key("enter", "choose", "open", "Open this run; O comes back here", shown=True),
+        key("enter", "choose", "open", "Open this run; Esc comes back here", shown=True),
         key("O", "other", "another file", "Open another file", shown=True),
     ]
 
@@ -83,6 +83,9 @@ class RunsScreen(Screen[None]):
         ]
 
     def _scored(self, entries: list[Entry]) -> None:
+        if len(entries) == 1:
+            self._shell.show_workspace(self._workspace)
+            return
         self._entries, blind = entries, self._shell.preferences.blind
         wide = self.size.width >= _ROOM_FOR_EVERY_VIEW
         views = [] if blind else list(look.SHORT_VIEW_NAMES)[: None if wide else 1]

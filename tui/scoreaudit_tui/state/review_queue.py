@@ -22,7 +22,7 @@ class ReviewQueue:
         if self.active and listing.row is not None:
             self._passed.add(listing.row)
         waiting = self._waiting()
-        if not len(waiting) and not self.active and listing.where and not self._sample():
+        if not len(waiting) and not self.active and listing.where and not self.sample():
             session.set_filter("", keep_row=True)
             waiting = self._waiting()
         if not len(waiting):
@@ -67,22 +67,23 @@ class ReviewQueue:
         from scoreaudit.review.queue import queue
 
         table, rows = self._session.audit.table, self._session.listing.rows
-        return rows[~table.reviewed[rows]] if self._sample() else queue(table, rows).rows
+        return rows[~table.reviewed[rows]] if self.sample() else queue(table, rows).rows
 
-    def _sample(self) -> list[int]:
+    def sample(self) -> list[int]:
         terms = self._session.listing.selection.terms
         return next(
             ([int(v) for v in t.values] for t in terms if t.key == "sample" and not t.negated), []
         )
 
     def _spot_check(self) -> list[Span]:
-        if not (sample := self._sample()):
+        if not (sample := self.sample()):
             return []
         from scoreaudit.review.spot_check import spot_check
 
         found = spot_check(self._session.audit.table, *sample)
+        # Those checked so far may not be a random part, so the rate waits for them all.
         rate = f": {found.errors:,} misread ({wording.interval(found.interval, '95% CI ')}%)"
         return [
             (f"Checked {found.checked:,} of {len(found.rows):,}", "heading"),
-            (rate * bool(found.checked), ""),
+            (rate * (found.checked == len(found.rows) > 0), ""),
         ]

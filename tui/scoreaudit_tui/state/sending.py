@@ -34,6 +34,9 @@ def send(
         session.sending = None
         text = f"Sent {counted(summary.requests, 'request')}: {summary.done - summary.failed:,} of "
         text += f"{counted(summary.total, 'record')} came back."
+        if stop.is_set() and not summary.finished:
+            text = f"Cancelled: {summary.done - summary.failed:,} of "
+            text += f"{counted(summary.total, 'record')} came back. Those in flight were dropped."
         session.say((f"✓ {text}", "good") if summary.finished else (f"! {text}", "warning"))
         if summary.stopped and not stop.is_set():
             failed(summary.stopped)

@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Callable, Sequence
+from importlib import import_module
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
@@ -50,6 +51,7 @@ class Session:
         self.findings: list[Finding] | None = None
         self.prompts_checked = False
         self._check_prompts = False
+        self._runs = len(audit.workspace.snapshot.runs)
         self.sending: Progress | None = None
         self.stop_sending = threading.Event()
         # Why the files cannot be followed just now.
@@ -110,10 +112,19 @@ class Session:
             self.background.run("follow", step, took, delay=2 * _POLL_SECONDS, on_error=failed)
 
         self.find(False)
+        # The first decision would otherwise wait for this import.
+        self.background.run("warm", lambda _: import_module("filelock"), bool, delay=_POLL_SECONDS)
         took(not self.audit.is_indexed)
 
     def sync(self) -> None:
         if self.audit.sync():
+            if (runs := len(self.audit.workspace.snapshot.runs)) > self._runs:
+                self._runs = runs
+                self.say(
+                    (f"There are {runs} runs here, and this is one. ", ""),
+                    ("O", "key"),
+                    (" lists them.", ""),
+                )
             if not self.sending:
                 self.before = self.filtered_before = None
             self.facts = Facts.of(self.audit)
@@ -168,7 +179,7 @@ class Session:
 
 def reveals_correctness(where: str) -> bool:
     return any(
-        term.key in ("gold", "disputed")
+        term.key in ("gold", "disputed", "finding")
         or _REVEALING.get(term.key, set()) & set(map(str.lower, term.values))
         for term in parse(where)
     )

@@ -40,14 +40,14 @@ def latin_key(character: str) -> str | None:
 
 def _as_latin(event: events.Key) -> events.Key:
     if latin := latin_key(event.character or ""):
-        return _key_event(latin)
+        return key_event(latin)
     modifiers, _, key = event.key.rpartition("+")
     if modifiers and (latin := latin_key(key)):
         return events.Key(f"{modifiers}+{_character_to_key(latin)}", None)
     return event
 
 
-def _key_event(character: str) -> events.Key:
+def key_event(character: str) -> events.Key:
     return events.Key(_character_to_key(character), character)
 
 
@@ -76,4 +76,4 @@ class ArabicKeysApp(App[T]):
         if self._lam_timer:
             self._lam_timer.stop()
             self._lam_timer = None
-            await super().on_event(_key_event(latin))
+            await super().on_event(key_event(latin))

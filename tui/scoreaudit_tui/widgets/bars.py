@@ -8,6 +8,7 @@ from scoreaudit.records.outcome import Outcome
 from scoreaudit.scoring.views import Tally
 from scoreaudit_tui.look import CORRECT, SIGNS, WRONG, Span, outcome_label
 
+_UNGRADED = "▆"
 _EIGHTHS = " ▏▎▍▌▋▊▉"
 
 
@@ -32,7 +33,11 @@ def outcome_parts(tally: Tally, *, blind: bool = False) -> list[Part]:
             ):
                 parts.append(Part(tally.count(among & grade), name, *look, f"{where} is:{name}"))
             among = among & ~states.IS_GRADED
-        parts.append(Part(tally.count(among), outcome_label(outcome), *SIGNS[outcome], where))
+        sign, tone, texture = SIGNS[outcome]
+        label = outcome_label(outcome)
+        if outcome is Outcome.ANSWERED and not blind:
+            label, texture, where = "ungraded", _UNGRADED, f"{where} is:ungraded"
+        parts.append(Part(tally.count(among), label, sign, tone, texture, where))
     return [part for part in parts if part.records]
 
 

@@ -88,7 +88,7 @@ class RecordList(RowList):
             "answer": self._answer(row),
             "gold": (letter_or_none(table.gold.item(row)) or "–") + "✎" * table.corrected.item(row),
             "arabic": ("–" if math.isnan(ratio) else f"{ratio:.2f}", "muted"),
-            "response": preview(record, self._widths()[-1])
+            "response": preview(record, self.widths[-1])
             if record
             else ("(large: select it to read it)", "muted"),
         }

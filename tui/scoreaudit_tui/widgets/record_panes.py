@@ -58,8 +58,8 @@ class RecordPanes(Horizontal):
         ]
         # A pane that would show the same again keeps its scroll position.
         sent = (record and (record.row, record.attempt.attempt_id), row is None, needles)
-        ruled = (session.audit.version, session.blind) if self.side in ("Item", "History") else None
-        received = (sent, self.side, ruled)
+        ruled = session.audit.version if self.side in ("Item", "History") else None
+        received = (sent, self.side, ruled, session.blind)
         if sent != self._shown[0]:
             self._show_prompt(record, needles)
         if received != self._shown[1]:
@@ -97,12 +97,16 @@ class RecordPanes(Horizontal):
                 return [Block(str(error), "muted")]
         reading = record.classification.reading
         doubtful = reading is not None and (reading.ambiguous or reading.option is None)
-        return record_text.response_blocks(record, needles, candidates=doubtful)
+        blocks = record_text.response_blocks(record, needles, candidates=doubtful)
+        if record.gold and not record.classification.multiple_choice and not blind:
+            blocks += [Block(""), Block("Reference", "heading"), Block(record.gold)]
+        return blocks
 
     def _prompt_rule(self, width: int) -> Sequence[Line]:
         title: list[Piece] = [_RULE, (" Prompt ", "tab" if self.prompt.has_focus else "heading")]
         if record := self._record:
-            title.append((f"{record.subject} {record.id} ".lstrip(), "muted"))
+            names = (record.subject, " " * bool(record.subject), record.id, " ")
+            title += [(name, "muted") for name in names]
         return [spread(title, [], width, _RULE)]
 
     def _response_rule(self, width: int) -> Sequence[Line]:
@@ -136,16 +140,23 @@ class RecordPanes(Horizontal):
         if self._record is None:
             return []
         table, row = self._session.audit.table, self._record.row
-        line: list[Piece] = [(f"Why: {reason_of(table, row)}", "")]
+        line: list[Piece] = []
         if table.conflict[row]:
-            line.append((" · ≠ reviewers disagree", "bad"))
+            line.append(("≠ reviewers disagree · ", "bad"))
         elif table.flags[row] & Flag.AMBIGUOUS and not table.reviewed[row]:
-            line.append((" · ~ ambiguous", "warning"))
+            line.append(("~ Unsure: ", "warning"))
+        line += [("" if line else "Why: ", "muted"), (reason_of(table, row), "")]
         read = table.logged_answer.item(row)
         if read >= 0 and read != table.answer[row] and not self._session.blind:
             line.append((f" · harness read {letter_or_none(read)}", "warning"))
         line += [(f" #{tag}", "accent") for tag, rows in table.tags.items() if row in rows]
         if row in table.noted:
-            notes = [entry.note for entry in table.entries(row) if entry.note]
-            line += [(" · ", "muted"), (notes[-1], "muted")]
+            shown = table.attempt_id(table.counting.item(row))
+            hidden = ("decision", "erratum") if self._session.blind else ("decision",)
+            for entry in reversed(table.entries(row)):
+                if entry.note and (
+                    entry.kind not in hidden
+                    or (entry.kind == "decision" and entry.attempt == shown)
+                ):
+                    return [[*line, (" · ", "muted"), (entry.note, "muted")]]
         return [line]

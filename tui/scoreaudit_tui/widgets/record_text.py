@@ -12,6 +12,7 @@ from scoreaudit.index.record import Record, letter_or_none
 from scoreaudit.records.attempt import Attempt, message_text
 from scoreaudit.records.labels import letter
 from scoreaudit.review.history import describe
+from scoreaudit_tui.text.direction import mostly_rtl
 from scoreaudit_tui.text.flow import Block, Place
 from scoreaudit_tui.widgets.bars import bar
 
@@ -108,7 +109,7 @@ def item_blocks(audit: Audit, record: Record, *, blind: bool) -> list[Block]:
 def history_blocks(audit: Audit, row: int, *, blind: bool) -> list[Block]:
     table = audit.table
     ledger = table.ledgers[table.store.source_number(table.first.item(row))]
-    blocks = []
+    blocks, in_force = [], table.entries(row)
     attempts = zip(table.grouping.attempts(row), audit.attempts(row), strict=True)
     for number, (position, attempt) in enumerate(attempts, 1):
         found = classify(attempt)
@@ -116,6 +117,8 @@ def history_blocks(audit: Audit, row: int, *, blind: bool) -> list[Block]:
         answer = "" if found.answer is None else f" {letter(found.answer)}"
         budget = (attempt.settings or {}).get("max_tokens")
         facts = [found.reason, _moment(attempt.time), budget and f"budget {budget}"]
+        if any(e.kind == "decision" and e.attempt == table.attempt_id(position) for e in in_force):
+            facts.append("before the decision below")
         text = found.text or attempt.body or attempt.response or attempt.error or ""
         blocks += [
             Block(f"Attempt {number}{counts}: {found.outcome.label}{answer}", "heading"),
@@ -131,7 +134,9 @@ def history_blocks(audit: Audit, row: int, *, blind: bool) -> list[Block]:
     ]
     for entry in entries:
         remarks = ", blind" * entry.blind + ", undone" * (entry.action in ledger.undone)
-        blocks.append(Block(describe(entry), "muted" if entry.action in ledger.undone else ""))
+        blocks.append(
+            Block(describe(entry, blind=blind), "muted" if entry.action in ledger.undone else "")
+        )
         blocks.append(
             Block(f"{entry.reviewer}, {entry.time[:16].replace('T', ' ')} UTC{remarks}", "muted")
         )
@@ -167,7 +172,9 @@ def _searched(
 
 def _fact(name: str, value: object) -> Block:
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
-    return Block(f"{name}: {text}", highlights=[(0, len(name) + 1, "muted")])
+    # On a line of its own, an Arabic value leaves its English name where it is.
+    gap = "\n" if mostly_rtl(text) else " "
+    return Block(f"{name}:{gap}{text}", highlights=[(0, len(name) + 1, "muted")])
 
 
 def _moment(seconds: float | None) -> str:

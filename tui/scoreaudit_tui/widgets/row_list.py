@@ -7,7 +7,7 @@ from rich.segment import Segment
 from rich.style import Style
 from textual import events
 from textual.binding import BindingType
-from textual.geometry import Size
+from textual.geometry import Region, Size
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
@@ -34,7 +34,15 @@ class Heading(NamedTuple):
     text: str
 
 
+class _Spans(NamedTuple):
+    spans: tuple[look.Span, ...]
+
+
 Row = Sequence[Cell] | Heading
+_Drawn = str | look.Span | _Spans
+# A pointer and cells, or a tone and a line of text.
+_Content = tuple[str, tuple[_Drawn, ...] | Heading]
+_STRIPS_KEPT = 500
 
 
 class RowList(ScrollView, can_focus=True, inherit_bindings=False):
@@ -67,9 +75,13 @@ class RowList(ScrollView, can_focus=True, inherit_bindings=False):
         self._clicks_to_choose = 1 if choose_on_click else 2
         self._columns: Sequence[Column] = ()
         self._row: Callable[[int], Row] = lambda _: ()
+        self.widths: list[int] = []
         self.row_count = 0
         self.cursor = 0
         self.empty_text = ""
+        self._strips: dict[_Content, Strip] = {}
+        self._strips_style: object = None
+        self._on_screen: dict[int, _Content] = {}
 
     def show(
         self, columns: Sequence[Column], rows: Sequence[Row], *, cursor: int | None = None
@@ -85,13 +97,17 @@ class RowList(ScrollView, can_focus=True, inherit_bindings=False):
         cursor: int | None = None,
     ) -> None:
         """The cursor stays where it is unless one is given."""
+        same_shape = (columns, count) == (self._columns, self.row_count)
         self._columns, self.row_count, self._row = columns, count, row
         self._resize()
         wanted = self._selectable(self.cursor if cursor is None else cursor, 1)
         if wanted != self.cursor or cursor is not None:
             self.cursor = wanted
             self._reveal_cursor()
-        self.refresh()
+        if same_shape:
+            self._refresh_changed_lines()
+        else:
+            self.refresh()
 
     def move_to(self, index: int, direction: int = 1) -> None:
         before, self.cursor = self.cursor, self._selectable(index, direction)
@@ -132,7 +148,7 @@ class RowList(ScrollView, can_focus=True, inherit_bindings=False):
         index = self.scroll_offset.y + offset.y - self._header_height
         if offset.y < self._header_height:
             end = 1
-            for number, width in enumerate(self._widths()):
+            for number, width in enumerate(self.widths):
                 end += width + 1
                 if offset.x < end and self._on_header:
                     self._on_header(number)
@@ -142,37 +158,66 @@ class RowList(ScrollView, can_focus=True, inherit_bindings=False):
             if event.chain == self._clicks_to_choose:
                 self.choose()
 
-    def render_line(self, y: int) -> Strip:
-        tones, base = look.tones(self.app.theme), self.rich_style
-        width = self.scrollable_content_region.width
-        index = self.scroll_offset.y + y - self._header_height
-        if y < self._header_height:
-            parts = self._segments(" ", [(c.title, "muted") for c in self._columns], base)
-        elif index >= self.row_count:
-            text = f" {self.empty_text}" if index == 0 else ""
-            parts = cell(text, width, display_of(self), base + tones["muted"])
-        elif isinstance(row := self._row(index), Heading):
-            parts = cell(f" {row.text}", width, display_of(self), base + tones["heading"])
-        elif index == self.cursor:
-            base += tones["cursor" if self.has_focus else "resting"]
-            parts = self._segments("▸" if self.has_focus else "▹", row, base)
-        else:
-            parts = self._segments(" ", row, base)
-        return Strip(parts).adjust_cell_length(self.size.width, base)
+    def render_lines(self, crop: Region) -> list[Strip]:
+        self.widths = self._share_width()
+        style = self.app.theme, display_of(self), self.size.width, self.widths
+        if style != self._strips_style:
+            self._strips, self._strips_style = {}, style
+        return super().render_lines(crop)
 
-    def _segments(self, pointer: str, row: Sequence[Cell], base: Style) -> list[Segment]:
+    def render_line(self, y: int) -> Strip:
+        content = self._content(self.scroll_offset.y + y if y >= self._header_height else 0)
+        if content not in self._strips:
+            if len(self._strips) > _STRIPS_KEPT:
+                self._strips.clear()
+            self._strips[content] = self._draw(*content)
+        self._on_screen[y] = content
+        return self._strips[content]
+
+    def _content(self, line: int) -> _Content:
+        """All that decides how a line looks, so that an unchanged one is not drawn again."""
+        index = line - self._header_height
+        if index < 0:
+            return " ", tuple((column.title, "muted") for column in self._columns)
+        if index >= self.row_count:
+            return "muted", Heading(self.empty_text if index == 0 else "")
+        if isinstance(row := self._row(index), Heading):
+            return "heading", row
+        pointer = " " if index != self.cursor else "▸" if self.has_focus else "▹"
+        cells = zip(row, self.widths, strict=False)
+        return pointer, tuple(_Spans(tuple(c(width))) if callable(c) else c for c, width in cells)
+
+    def _draw(self, manner: str, row: "tuple[_Drawn, ...] | Heading") -> Strip:
+        tones, base = look.tones(self.app.theme), self.rich_style
+        if isinstance(row, Heading):
+            width = self.scrollable_content_region.width
+            parts = cell(
+                f" {row.text}", width, display_of(self), base + tones[manner], align="left"
+            )
+        else:
+            base += tones[{"▸": "cursor", "▹": "resting"}.get(manner, "")]
+            parts = self._segments(manner, row, base)
+        return Strip(parts).simplify().adjust_cell_length(self.size.width, base)
+
+    def _refresh_changed_lines(self) -> None:
+        top = self.scroll_offset.y
+        for y in range(self.size.height):
+            if self._on_screen.get(y) != self._content(top + y if y >= self._header_height else 0):
+                self.refresh_line(top + y)
+
+    def _segments(self, pointer: str, row: Sequence[_Drawn], base: Style) -> list[Segment]:
         tones, display = look.tones(self.app.theme), display_of(self)
         parts = [Segment(pointer, base + tones["accent"])]
-        for value, column, width in zip(row, self._columns, self._widths(), strict=False):
-            if callable(value):
-                parts += Strip(segments(self, value(width), base)).adjust_cell_length(width, base)
+        for value, column, width in zip(row, self._columns, self.widths, strict=False):
+            if isinstance(value, _Spans):
+                parts += Strip(segments(self, value.spans, base)).adjust_cell_length(width, base)
             else:
                 text, tone = (value, "") if isinstance(value, str) else value
                 parts += cell(text, width, display, base + tones[tone], align=column.align)
             parts.append(Segment(" ", base))
         return parts
 
-    def _widths(self) -> list[int]:
+    def _share_width(self) -> list[int]:
         spare = self.scrollable_content_region.width - 1 - sum(c.width + 1 for c in self._columns)
         flexible = sum(not column.width for column in self._columns)
         return [column.width or max(spare // flexible, 0) for column in self._columns]
@@ -186,6 +231,7 @@ class RowList(ScrollView, can_focus=True, inherit_bindings=False):
         return max(self.size.height - self._header_height, 1)
 
     def _resize(self) -> None:
+        self.widths = self._share_width()
         size = Size(0, self.row_count + self._header_height)
         if size != self.virtual_size:
             self.virtual_size = size

@@ -12,7 +12,7 @@ from scoreaudit_tui.widgets import bars
 from scoreaudit_tui.widgets.lines import Line, Lines, Piece, cut, spread, width_of
 
 _WIDE = 110
-_SHORTEST_BAR = 12
+_SHORTEST_BAR = 24
 
 
 class ScoreHeader(Lines):
@@ -42,9 +42,7 @@ class ScoreHeader(Lines):
             lines.append(
                 [*bars.stacked_bar(parts, width - width_of(legend) - 1), (" ", ""), *legend]
             )
-        if review := self._review(width):
-            lines.append(review)
-        return lines
+        return [*lines, *self._review(width)]
 
     def _title(self, width: int) -> Line:
         session = self._session
@@ -63,7 +61,8 @@ class ScoreHeader(Lines):
             if len(audit.sources) == 1
             else counted(len(audit.sources), "file")
         )
-        right = [(f"  {place} · {counted(session.figures.whole.items, 'item')}", "muted")]
+        items = counted(session.figures.whole.items, "item")
+        right = [(f"  {items}" if place == name else f"  {place} · {items}", "muted")]
         if width_of([*left, *rest, *right]) <= width:
             return spread([*left, *rest], right, width)
         # The settings matter more than the end of a long name.
@@ -87,12 +86,14 @@ class ScoreHeader(Lines):
             interval = (
                 wording.interval(view.ci95, " CI ") if width >= _WIDE + 20 and view.of else ""
             )
+            if change[0] and width < _WIDE:
+                title = title.removeprefix("Model-").capitalize()
             tone = "heading" if name == session.view else "muted"
             blocks.append(([(title, tone), change], [*_figure(view), (interval, "muted")]))
         bounds = whole.bounds and wording.interval(whole.bounds)
         blocks.append(([("Bounds", "muted")], [(bounds or "–", "")]))
         if logged := session.facts.logged:
-            blocks.append(([("Its harness said", "muted")], _figure(logged, "")))
+            blocks.append(([("Harness said", "muted")], _figure(logged, "")))
         widths = [max(map(width_of, block)) for block in blocks]
         if sum(widths) + len(blocks) - 1 > width and logged:
             blocks, widths = blocks[:-1], widths[:-1]
@@ -121,7 +122,7 @@ class ScoreHeader(Lines):
             legend += [("  " if words else " ", ""), (text, part.tone, show)]
         return legend[1:]
 
-    def _review(self, width: int) -> Line:
+    def _review(self, width: int) -> list[Line]:
         effect = self._session.figures.review
         if effect is None or self._session.blind:
             return []
@@ -129,13 +130,14 @@ class ScoreHeader(Lines):
         scores: list[Piece] = [("Automatic ", "muted"), *_figure(effect.automatic[view], "")]
         if effect.errata:
             scores += [(" · official key ", "muted"), *_figure(effect.official_key[view], "")]
-        counts = f" · reviewed: {wording.review_counts(effect)}"
-        if width_of(scores) + len(counts) > width:
-            counts = f" · to ✓ {effect.to_correct:,} · to ✗ {effect.to_not_correct:,}"
-            counts += f" · out {effect.taken_out:,} · errata {effect.errata:,}"
-        if width_of(scores) + len(counts) > width:
-            counts = counts.replace(" · ", " ").replace("to ", "→")
-        return [*scores, (counts, "muted", partial(self._open, "is:reviewed"))]
+        show = partial(self._open, "is:reviewed")
+        counts = f"reviewed: {wording.review_counts(effect)}"
+        brief = f"{effect.to_correct:,} to ✓, {effect.to_not_correct:,} to ✗"
+        brief += f", {effect.taken_out:,} taken out, {effect.errata:,} errata"
+        for text in (counts, brief):
+            if width_of(scores) + len(text) + 3 <= width:
+                return [[*scores, (f" · {text}", "muted", show)]]
+        return [scores, [(counts.capitalize(), "muted", show)]]
 
 
 def _figure(view: View, tone: str = "strong") -> list[look.Span]:

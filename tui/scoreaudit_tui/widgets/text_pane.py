@@ -114,7 +114,8 @@ class TextPane(ScrollView, can_focus=True):
 
     def _reflow(self) -> None:
         """Wrap again if the width, display or theme has changed, keeping the reader's place."""
-        width = self.scrollable_content_region.width if self.is_mounted else 0
+        # One cell stays clear, so that right-aligned text does not touch the scrollbar.
+        width = self.scrollable_content_region.width - 1 if self.is_mounted else 0
         if width <= 0:
             return
         settings = (width, display_of(self), self._named_styles())
