@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from scoreaudit.api import budget, check, compare, export, plan_rerun, report
     from scoreaudit.audit import Audit
     from scoreaudit.errors import AuditError
     from scoreaudit.index.record import Record
@@ -28,6 +29,7 @@ _HOMES = {
     "View": "scoring.views",
     "__version__": "version",
     "open": "opening",
+    **dict.fromkeys(("budget", "check", "compare", "export", "plan_rerun", "report"), "api"),
 }
 __all__ = [
     "Attempt",
@@ -39,7 +41,13 @@ __all__ = [
     "SeveralRuns",
     "View",
     "__version__",
+    "budget",
+    "check",
+    "compare",
+    "export",
     "open",
+    "plan_rerun",
+    "report",
 ]
 
 

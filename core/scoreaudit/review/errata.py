@@ -1,24 +1,16 @@
 """Sharing errata between runs of the same items."""
 
-from collections.abc import Iterable
 
 import numpy as np
 
 from scoreaudit.errors import AuditError
 from scoreaudit.index.layout import hexadecimal
-from scoreaudit.index.source import Source
 from scoreaudit.index.table import Table, item_hash
 from scoreaudit.index.workspace import Workspace
-from scoreaudit.records.entries import Entry
 from scoreaudit.review.changes import Change
 from scoreaudit.review.history import Action
 from scoreaudit.review.reviewer import Reviewer
-
-
-def errata_of(sources: Iterable[Source]) -> list[Entry]:
-    """The errata in force, oldest first."""
-    entries = [entry for source in sources for entry in source.folder.ledger.of_kind("erratum")]
-    return sorted(entries, key=lambda entry: entry.order)
+from scoreaudit.scoring.comparison import errata_of
 
 
 def copy_errata(other: Workspace, table: Table, reviewer: Reviewer) -> Action:

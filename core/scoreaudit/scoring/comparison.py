@@ -1,6 +1,6 @@
 """Two runs, or two conditions of one run, paired by item. Differences are B minus A."""
 
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from functools import cached_property
@@ -13,8 +13,8 @@ from scoreaudit.errors import AuditError
 from scoreaudit.index.cache import Array
 from scoreaudit.index.describe import counted
 from scoreaudit.index.layout import attempt_number
+from scoreaudit.index.source import Source
 from scoreaudit.records.entries import Entry
-from scoreaudit.review.errata import errata_of
 from scoreaudit.scoring import conditions, filters
 from scoreaudit.scoring.caveats import caveats
 from scoreaudit.scoring.paired_tests import paired_interval, paired_test
@@ -252,6 +252,12 @@ def compare(a: "Audit", b: "Audit", where: str = "") -> Comparison:
         a, b = _borrowing(a, _renamed(of_b, a)), _borrowing(b, _renamed(of_a, b))
         return Comparison(a, b, where)
     return comparison
+
+
+def errata_of(sources: Iterable[Source]) -> list[Entry]:
+    """The errata in force, oldest first."""
+    entries = [entry for source in sources for entry in source.folder.ledger.of_kind("erratum")]
+    return sorted(entries, key=lambda entry: entry.order)
 
 
 def replays_of(audit: "Audit", first: Container[str] = ()) -> list["Audit"]:

@@ -1,0 +1,81 @@
+"""The commands as functions of an `Audit`. Each imports its part of the library when called."""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from scoreaudit.audit import Audit
+
+if TYPE_CHECKING:
+    from scoreaudit.calls.plan import Plan
+    from scoreaudit.findings.finding import Finding
+    from scoreaudit.scoring.budget import Budget
+    from scoreaudit.scoring.comparison import Comparison
+
+
+def check(audit: Audit, where: str = "") -> "list[Finding]":
+    """What distorts the score, the most serious first."""
+    from scoreaudit.findings.registry import find
+
+    return find(audit, where=where)
+
+
+def compare(a: Audit, b: Audit, where: str = "") -> "Comparison":
+    """Two runs or conditions, paired by item. Differences are B minus A."""
+    from scoreaudit.scoring import comparison
+
+    return comparison.compare(a, b, where)
+
+
+def budget(audit: Audit, where: str = "", *, margin: float | None = None) -> "Budget":
+    """What each repair, convention and condition did to the score."""
+    from scoreaudit.scoring.budget import error_budget
+
+    return error_budget(audit, where, margin)
+
+
+def plan_rerun(
+    audit: Audit,
+    where: str = "",
+    *,
+    base_url: str | None = None,
+    model: str | None = None,
+    api_key_env: str | None = None,
+    settings: Mapping[str, Any] | None = None,
+    condition: str | None = None,
+    raise_budget: bool = False,
+    concurrency: int = 8,
+) -> "Plan":
+    """Sends nothing. Read `plan.describe()`, call `plan.send()`, then `audit.refresh()`."""
+    from scoreaudit.calls import rerun
+
+    options = rerun.RerunOptions(
+        connection=rerun.Connection(base_url=base_url, api_key_env=api_key_env),
+        model=model,
+        settings=settings or {},
+        condition=condition,
+        raise_budget=raise_budget,
+        policy=rerun.Policy(concurrency=concurrency),
+    )
+    return rerun.plan_rerun(audit, where, options)
+
+
+def report(
+    audits: Audit | Sequence[Audit],
+    out: str | os.PathLike[str],
+    where: str = "",
+    *,
+    margin: float | None = None,
+) -> list[str]:
+    """Write a `.md` or `.html` report and freeze its rulings. Returns any warnings."""
+    from scoreaudit.reports.report import write_report
+
+    return write_report([audits] if isinstance(audits, Audit) else audits, Path(out), where, margin)
+
+
+def export(audit: Audit, out: str | os.PathLike[str], where: str = "") -> int:
+    """Write the audited records as `.jsonl`, `.csv`, `.xlsx` or `.parquet`. Returns how many."""
+    from scoreaudit.reports import export
+
+    return export.export(audit, where, Path(out))
