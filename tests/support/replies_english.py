@@ -143,6 +143,9 @@ REPLIES = {
         (LONG, "the contract is voidable by buyer", "B"),
     ],
     "negation": [
+        (CITY, "fairly sure it's d, not b", "D"),
+        (HEART, "Embolism explains it, not asthma.", "D?"),
+        (HEART, "Not embolism.", "-"),
         (CITY, "Not A. The answer is C.", "C"),
         (CITY, "It's not A, it's B.", "B"),
         (CITY, "B, not C.", "B"),
@@ -158,6 +161,8 @@ REPLIES = {
         (CITY, "The answer is B. If it asked for a port, the answer would be C.", "B"),
     ],
     "walk": [
+        (CITY, "Take each in turn.\nA. Lyon is the best place to eat and has", "-"),
+        (CITY, "Take each in turn.\nA. Lyon is the best match.", "A"),
         (CITY, "A. Lyon: no.\nB. Paris: correct.\nC. Marseille: no.\nD. Toulouse: no.", "B"),
         (CITY, "A. Lyon\nB. Paris\nC. Marseille\nD. Toulouse", "-"),
         (CITY, "A. Lyon\nB. Paris\nC. Marseille\nD. Toulouse\n\nAnswer: B", "B"),
@@ -175,6 +180,9 @@ REPLIES = {
         (CITY, "A\nB: B\nC: C\nD: D", "-"),
     ],
     "correction": [
+        (CITY, "I was leaning towards D, but I am switching to B.", "B"),
+        (CITY, "The answer is A, but that is wrong. C is correct.", "C"),
+        (CITY, "Most people pick A. B is correct.", "B"),
         (CITY, "The answer is A. Wait, that's wrong. The answer is B.", "B"),
         (CITY, "A. No, B.", "B"),
         (CITY, "Answer: C\nActually, it's Paris.", "B"),

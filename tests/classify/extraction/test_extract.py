@@ -191,13 +191,34 @@ def test_a_very_long_reply_is_read_to_its_end(filler):
     assert extract(f"{filler * 20_000}\n\nFinal answer: D", CITY).option == 3
 
 
-def test_a_huge_reply_is_read_at_its_ends():
-    loop = "and so on " * 30_000
-    text = f"  {loop}\nFinal answer: D\n"
-    closing = extract(text, CITY)
-    assert (closing.span, closing.ambiguous) == ((len(text) - 2, len(text) - 1), False)
-    opening = extract(f"  Answer: B\n{loop}", CITY)
-    assert (opening.option, opening.span, opening.ambiguous) == (1, (10, 11), True)
+@pytest.mark.parametrize("filler", ["and so on ", "ثم نتابع الشرحَ هنا. ", "Not A. Not Marseille. "])
+@pytest.mark.parametrize(
+    ("statement", "spanned", "flagged"),
+    [
+        ("The answer is D.", "D", False),
+        ("الإجابة: Toulouse", "Toulouse", False),
+        ("The answer is option 4.", "4", False),
+        ("The answer is Toulose.", "Toulose", True),
+    ],
+)
+def test_an_answer_in_the_middle_of_a_huge_reply_is_read(filler, statement, spanned, flagged):
+    half = filler * (70_000 // len(filler))
+    text = f"{half}\n{statement}\n{half}"
+    reading = extract(text, CITY)
+    assert (reading.option, reading.ambiguous) == (3, flagged)
+    assert text[slice(*reading.span)] == spanned
+
+
+def test_a_correction_in_the_middle_of_a_huge_reply_counts():
+    half = "and so on " * 30_000
+    assert extract(f"Answer: B\n{half}\nWait, the answer is C.\n{half}", CITY).option == 2
+
+
+def test_a_loop_is_flagged_only_when_it_names_other_options():
+    steady = extract("B.\n" * 3000, CITY)
+    assert (steady.option, steady.ambiguous) == (1, False)
+    wandering = extract("B.\n" + "We pass Lyon by road. " * 3000, CITY)
+    assert (wandering.option, wandering.ambiguous) == (1, True)
 
 
 def test_long_reasoning_does_not_make_a_reply_huge():

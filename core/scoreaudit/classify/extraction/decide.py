@@ -190,7 +190,7 @@ def _from_names(passage: Passage, candidates: list[Candidate]) -> Ruling:
     # What follows "because" explains a choice rather than makes one.
     reasons = [each for each in leaders if "Y" in each.before[1:]]
     if 0 < len(reasons) < len(leaders):
-        leaders = [each for each in leaders if each not in reasons]
+        leaders = [each for each in leaders if "Y" not in each.before[1:]]
     stops_early = candidates[-1].option < passage.count - 1 and candidates[-1] in leaders
     if best < Weight.STRAY and (best != Weight.LISTED or len(rejected) < 2 or stops_early):
         return UNCHOSEN

@@ -42,7 +42,7 @@ def check(
         return Ruling(held, "answer also rejected", 0.4)
     if corrected and held.weight < Weight.ENDORSED and held.after[:1] in ("w", "I"):
         return Ruling(held, "answers conflict", 0.45)
-    if held.weight < Weight.ENDORSED:
+    if held.weight < Weight.ENDORSED or _is_only_described(passage, held):
         return _check_weak(passage, held, candidates, Ruling(held, rule, confidence))
     if "M" in held.before[-4:] and "N" not in held.before:
         objects = held.after.startswith(",B") and breaks_off(passage, held)
@@ -58,6 +58,13 @@ def check(
     if later and _adds_another(passage, held, later):
         return Ruling(held, "other options also named", 0.5)
     return Ruling(held, rule, confidence)
+
+
+def _is_only_described(passage: Passage, held: Candidate) -> bool:
+    """As in "A. Iron is the strongest metal and", where a walk stops at its first entry."""
+    opens_a_walk = held.option == 0 and held.heads_line and held.with_text
+    described = held.weight == Weight.ENDORSED and held.after.startswith("IGw")
+    return opens_a_walk and described and breaks_off(passage, held)
 
 
 def _reaffirms(passage: Passage, later: Candidate, held: Candidate) -> bool:
@@ -92,7 +99,7 @@ def _adds_another(passage: Passage, held: Candidate, later: list[Candidate]) -> 
     if other.heads_line:
         return held.heads_line and other.weight >= Weight.PRESENTED and between.count("\n") == 1
     added = other.before.rstrip("O").endswith(("J", "K")) and other.after[:1] != "I"
-    return added and not re.search("[.\nY]", passage.lexicon.roles(between))
+    return added and not re.search("[.\nY]", passage.lexicon.roles(between).removeprefix("."))
 
 
 def _check_weak(
@@ -104,11 +111,14 @@ def _check_weak(
     since = max(each.reach for each in claims)
     if "U" in passage.roles(since, min(passage.end, since + NEARBY)):
         return DECLINED if is_text else Ruling(held, "hedged answer", 0.45)
+    if re.search("U[wR]*$", held.before):
+        # It is part of the refusal, as in "please consult ...".
+        return DECLINED if not held.marked else Ruling(held, "hedged answer", 0.45)
     if breaks_off(passage, held):
         opens_a_walk = (
             held.option == 0
             and held.heads_line
-            and (held.weight == Weight.PRESENTED or held.after[:2] == ":w")
+            and (held.weight == Weight.PRESENTED or held.after.startswith((":w", "IGw")))
         )
         return UNFINISHED if is_text or opens_a_walk else Ruling(held, ruling.rule, 0.55)
     others = [e for e in candidates if e.option != held.option and e.weight >= Weight.NAMED]

@@ -74,6 +74,7 @@ _VERDICTS = tuple(
         (Verdict.WRONG, ",NIG?A|[wN]{0,5},Y?I?(?:W|NG)[.\n]"),
         (Verdict.RIGHT, "\\?G[.,\n]|\\?G$|[wN]{0,5},Y?I[AO]?[GA][.\n]"),
         (Verdict.DOUBTED, f"\\?|{_PAUSE}[ILSM]*[AO]?G[Aw]{{0,3}},?B|M[IL]*G|I*[DH]|I+G[AO]?H"),
+        (Verdict.DOUBTED, ",?BI(?:W|NG)[.\n]"),
         (Verdict.ANSWER, f"{_PAUSE}[ST]*I[IST]*(?:[GF]*A|[GF]O|O[GF]|O\\.)"),
         (Verdict.RIGHT, f"{_PAUSE}[ILST]*[AO]?L?G|I+Ow{{0,2}}G"),
     )

@@ -1,23 +1,17 @@
 """Finds labels, numbers and ordinals that may name an option."""
 
 import re
-from collections import deque
-from collections.abc import Iterator
 from functools import lru_cache
-from itertools import islice
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from scoreaudit.classify.extraction.candidate import Candidate, Form, Passage
 from scoreaudit.classify.extraction.lexicon import LAST
+from scoreaudit.classify.extraction.loops import without_repeats
 from scoreaudit.classify.extraction.normalise import LETTERS, fold
 from scoreaudit.records.labels import ARABIC_LABELS, LATIN_LABELS
 
-T = TypeVar("T")
-
 # How many options are allowed for when the question is unknown.
 ASSUMED_COUNT = 10
-# A reply stuck in a loop repeats a label endlessly; this many are weighed from each end.
-KEPT = 1500
 
 _WRAPPING = " \t()[].:*-"
 _OPENERS = "([{*\"'`$_<"
@@ -51,9 +45,9 @@ def find_labels(passage: Passage) -> list[Candidate]:
     text = passage.folded.text
     alphabet = _alphabet(passage.labels, passage.count or ASSUMED_COUNT)
     candidates = []
-    for found in both_ends(alphabet.pattern.finditer(text, passage.start - 1, passage.end + 1)):
-        start, end = found.span(1)
-        label = found[1]
+    matches = alphabet.pattern.finditer(text, passage.start - 1, passage.end + 1)
+    for start, end in without_repeats(text, (found.span(1) for found in matches)):
+        label = text[start:end]
         if label == "a" and _NOUN(text, end) and passage.folded.original(start, end) == "a":
             continue
         if passage.cut and end == passage.end and _may_start_a_word(passage, start, end):
@@ -70,20 +64,18 @@ def find_positions(passage: Passage) -> list[Candidate]:
     count = passage.count or ASSUMED_COUNT
     numbered = _alphabet(passage.labels, count).numbered
     numbers = {} if numbered else {str(option + 1): option for option in range(count)}
-    positions = passage.lexicon.positions
-    words = passage.lexicon.position_pattern.finditer(
-        passage.folded.text, passage.start, passage.end
-    )
+    text, positions = passage.folded.text, passage.lexicon.positions
+    words = passage.lexicon.position_pattern.finditer(text, passage.start, passage.end)
     candidates = []
-    wanted = (word for word in words if (each := word[0]) in positions or each in numbers)
-    for found in both_ends(wanted):
-        option = numbers[found[0]] if found[0] in numbers else positions[found[0]]
-        start, end = found.span()
+    wanted = (word.span() for word in words if (each := word[0]) in positions or each in numbers)
+    for start, end in without_repeats(text, wanted):
+        written = text[start:end]
+        option = numbers[written] if written in numbers else positions[written]
         if _ends_an_idiom(passage, start, end):
             continue
         if option == LAST:
             option, start = _from_the_end(passage, start)
-        if 0 <= option < count and not is_inside_number(passage.folded.text, start, end):
+        if 0 <= option < count and not is_inside_number(text, start, end):
             candidates.append(_candidate(passage, option, start, end, Form.POSITION))
     return candidates
 
@@ -101,11 +93,6 @@ def _from_the_end(passage: Passage, start: int) -> tuple[int, int]:
         if passage.folded.text.endswith(words, passage.start, start):
             return passage.count - 2, start - len(words)
     return passage.count - 1, start
-
-
-def both_ends(items: Iterator[T]) -> list[T]:
-    first = list(islice(items, KEPT))
-    return first if len(first) < KEPT else [*first, *deque(items, maxlen=KEPT)]
 
 
 def heads_line(text: str, start: int) -> bool:

@@ -104,6 +104,12 @@ class Lexicon:
         return re.compile("|".join([rf"[{LETTERS}\d]+(?:[.,]\d+)*", *unspaced]))
 
     @cached_property
+    def answer_pattern(self) -> re.Pattern[str]:
+        """Finds what may be a word for "answer"."""
+        words = (word for each in self._languages for word in _split(each.cues[Role.ANSWER]))
+        return re.compile("|".join(map(re.escape, words)))
+
+    @cached_property
     def stock_options(self) -> dict[str, str]:
         """Each wording, with the name of what it means."""
         return {

@@ -46,7 +46,8 @@ def names_an_option(
     if first.form == Form.POSITION:
         return _is_position(passage, first, last, lead, verdict, opens)
     if first.form == Form.PART_OF_TEXT:
-        return ends_clause and (stated or opens or lead in (Lead.PRESENTS, Lead.CONCLUDES))
+        introduced = stated or lead in (Lead.PRESENTS, Lead.CONCLUDES, Lead.REJECTS)
+        return ends_clause and (introduced or opens)
     written = passage.folded.text[first.start : first.end]
     if len(written) < 3 or (
         len(written) < 16 and WORD not in passage.lexicon.cached_roles(written)
@@ -76,7 +77,9 @@ def is_stray(passage: Passage, candidate: Candidate) -> bool:
         text = passage.folded.text
         return text[candidate.start].isdigit() and text[passage.end - 1] == "."
     if candidate.form != Form.LABEL:
-        return candidate.form == Form.PART_OF_TEXT and ends_clause
+        # As in "Darwin wrote it, not Wallace".
+        contrasted = not candidate.before and candidate.after.endswith((",Nw", ",Ew"))
+        return candidate.form == Form.PART_OF_TEXT and (ends_clause or contrasted)
     written = passage.folded.original(candidate.start, candidate.end)
     if not written.isascii():
         return candidate.option > 0 or ends_clause

@@ -4,12 +4,10 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from msgspec.structs import replace
-
 from scoreaudit.classify.extraction.candidate import Candidate, Form, Passage, Weight
 from scoreaudit.classify.extraction.decide import decide
 from scoreaudit.classify.extraction.doubts import has_second_thoughts
-from scoreaudit.classify.extraction.labels import KEPT, find_labels
+from scoreaudit.classify.extraction.labels import find_labels
 from scoreaudit.classify.extraction.lexicon import lexicon_for
 from scoreaudit.classify.extraction.mentions import find_mentions
 from scoreaudit.classify.extraction.normalise import Folded, fold
@@ -25,14 +23,13 @@ from scoreaudit.classify.extraction.scope import (
 )
 from scoreaudit.classify.extraction.texts import folded_text, option_texts
 from scoreaudit.classify.extraction.weigh import weigh
-from scoreaudit.classify.results import Mention, Reading, Span
+from scoreaudit.classify.results import Mention, Reading
 
 _BARE_LENGTH = 40
 _BARE = re.compile(r"([^<]*?)\b[^\W\d_]ـ?[\s.)\]*]*")
 _BARE_LEAD = re.compile("\n*(?:[GF]*A[GF]*[I:\n]*O?)?")
 _MOST_CANDIDATES = 60
-# A reply this long is nearly always a loop. This many characters are read from each end of it.
-_EACH_END = 60_000
+_CROWD = 500
 
 
 def extract(
@@ -53,37 +50,9 @@ def extract(
         reading, folded = bare
         if not _holds_a_text(folded, tuple(choices)) and not is_echo(text, prompt):
             return reading
-    text = without_asides(text, prompt)
-    read = _read_ends if len(text) > 2 * _EACH_END else _read
-    return read(text, tuple(choices), tuple(labels), cut)
-
-
-def _read(text: str, choices: tuple[str, ...], labels: tuple[str, ...], cut: bool) -> Reading:
-    passage = prepare(text, choices, labels, cut)
+    passage = prepare(without_asides(text, prompt), tuple(choices), tuple(labels), cut)
     found = find_labels(passage)
     return read_plain(passage, found) or read_fully(passage, found)
-
-
-def _read_ends(text: str, choices: tuple[str, ...], labels: tuple[str, ...], cut: bool) -> Reading:
-    """Leaves out the middle, and so trusts only an answer that is stated after it."""
-    body = text.strip()
-    margin, skipped = len(text) - len(text.lstrip()), max(0, len(body) - 2 * _EACH_END)
-    if skipped:
-        body = f"{body[: _EACH_END - 1]}\n{body[-_EACH_END:]}"
-    reading = _read(body, choices, labels, cut)
-
-    def moved(span: Span) -> Span:
-        shift = margin + (skipped if span[0] >= _EACH_END else 0)
-        return span[0] + shift, span[1] + shift
-
-    mentions = tuple(Mention(each.option, moved(each.span)) for each in reading.candidates)
-    span = reading.span
-    if span is None:
-        return replace(reading, candidates=mentions)
-    is_firm = span[0] >= _EACH_END and reading.confidence >= RULES[Weight.STATED][1]
-    if skipped and not is_firm:
-        reading = replace(reading, rule="too long to read whole", ambiguous=True, confidence=0.5)
-    return replace(reading, span=moved(span), candidates=mentions)
 
 
 def prepare(text: str, choices: tuple[str, ...], labels: tuple[str, ...], cut: bool) -> Passage:
@@ -131,11 +100,17 @@ def read_fully(passage: Passage, labels: list[Candidate]) -> Reading:
         # Once the model has answered, whatever question follows is one that it made up.
         if any(each.weight >= Weight.ENDORSED for each in candidates):
             break
-    best = best or NO_OPTION
-    if len(labels) > KEPT and any(each.option != labels[0].option for each in labels):
-        # Not every mention was weighed.
-        best = best._replace(confidence=min(best.confidence, 0.5))
-    return _reading(passage.folded, best, shown)
+    return _reading(passage.folded, _doubted_in_a_crowd(best or NO_OPTION, shown), shown)
+
+
+def _doubted_in_a_crowd(ruling: Ruling, candidates: list[Candidate]) -> Ruling:
+    """Among so many mentions of other options, only an outright statement is more than chance."""
+    chosen = ruling.chosen
+    if len(candidates) < _CROWD or chosen is None or chosen.weight >= Weight.STATED:
+        return ruling
+    if all(each.option == chosen.option for each in candidates):
+        return ruling
+    return Ruling(chosen, "other options also named", min(ruling.confidence, 0.5))
 
 
 @lru_cache(maxsize=4096)

@@ -9,8 +9,10 @@ from functools import lru_cache
 from itertools import accumulate, groupby
 
 from scoreaudit.classify.extraction.candidate import Candidate, Form, Passage
-from scoreaudit.classify.extraction.labels import both_ends, heads_line, is_inside_number
+from scoreaudit.classify.extraction.labels import heads_line, is_inside_number
+from scoreaudit.classify.extraction.loops import without_repeats
 from scoreaudit.classify.extraction.normalise import LETTERS, fold
+from scoreaudit.classify.results import Span
 from scoreaudit.records.labels import position_of
 
 _TRIM = " \t\r\n.\"'$"
@@ -26,9 +28,13 @@ _SOUNDS_ALIKE = str.maketrans("ؤئظذث", "ويضدت", "ء")
 _ATTACHED = frozenset(("و", "ف", "ب", "ل", "ول", "وب"))
 _PER_CENT = ("percent", "بالمئه", "بالمائه", "بالميه")
 _DIGITS = re.compile(r"\d+")
-# Answers stand near an end of a reply, and near matching costs far more than exact matching.
+# Near matching costs far more than exact matching, so it is kept to where answers stand:
+# this close to an end of the reply, or after words such as "the answer is".
 _NEAR_REACH = 600
+_SENTENCE_END = re.compile(r"\n|\. ").search
+_STATES = re.compile("A[GF]*[I:]").match
 _NEAR_SCORE = 86
+_CUE_LENGTH = 40
 _NEARLY = "option text nearly matched"
 
 
@@ -59,8 +65,9 @@ def find_texts(passage: Passage) -> list[Candidate]:
 def find_text(passage: Passage, option: int) -> list[Candidate]:
     text, wanted, candidates = passage.folded.text, passage.texts[option], []
     if wanted:
-        for start in both_ends(_occurrences(text, wanted, passage.start, passage.end)):
-            end = start + len(wanted)
+        for start, end in without_repeats(
+            text, _occurrences(text, wanted, passage.start, passage.end)
+        ):
             if _stands_alone(text, start, end) and _is_best_spelling(passage, option, start, end):
                 candidates.append(_candidate(text, option, start, end, Form.TEXT))
     return candidates
@@ -74,12 +81,24 @@ def find_near_texts(passage: Passage) -> list[Candidate]:
     stretches = [(start, end)]
     if end - start > 2 * _NEAR_REACH:
         stretches = [(start, start + _NEAR_REACH), (end - _NEAR_REACH, end)]
+        stretches += _statements(passage, start + _NEAR_REACH - _CUE_LENGTH, end - _NEAR_REACH)
     return [found for stretch in stretches for found in _NearSearch(passage, *stretch).run()]
 
 
-def _occurrences(text: str, wanted: str, start: int, end: int) -> Iterator[int]:
+def _statements(passage: Passage, start: int, end: int) -> Iterator[Span]:
+    """The sentences between these offsets that state an answer."""
+    text, reached = passage.folded.text, start
+    cues = (found.span() for found in passage.lexicon.answer_pattern.finditer(text, start, end))
+    for cue, _ in without_repeats(text, cues):
+        if cue >= reached and _STATES(passage.roles(cue, cue + _CUE_LENGTH)):
+            stop = _SENTENCE_END(text, cue + _CUE_LENGTH, cue + _NEAR_REACH)
+            reached = stop.start() if stop else cue + _NEAR_REACH
+            yield cue, reached
+
+
+def _occurrences(text: str, wanted: str, start: int, end: int) -> Iterator[Span]:
     while (start := text.find(wanted, start, end)) >= 0:
-        yield start
+        yield start, start + len(wanted)
         start += len(wanted)
 
 
@@ -165,7 +184,7 @@ class _NearSearch:
                 # Without its signs, a short formula could be a different one.
                 if (len("".join(stems)) < 3 and not text.isdigit()) or "/" in text:
                     continue
-                for at in _occurrences(self.line, " ".join(stems) + " ", 0, len(self.line)):
+                for at, _ in _occurrences(self.line, " ".join(stems) + " ", 0, len(self.line)):
                     first = bisect_right(self.starts, at - 1) - 1
                     attached = self.line[self.starts[first] + 1 : at]
                     if attached and not (attached in _ATTACHED and len("".join(stems)) > 3):

@@ -40,7 +40,8 @@ def weigh_walks(passage: Passage, candidates: list[Candidate]) -> None:
 
 def _is_highlighted(passage: Passage, entry: Candidate) -> bool:
     text = passage.folded.text
-    line = text[max(entry.start - 8, text.rfind("\n", 0, entry.start)) : entry.reach]
+    floor = max(0, entry.start - 8)
+    line = text[max(floor, text.rfind("\n", floor, entry.start)) : entry.reach]
     return "**" in line or "[x]" in line
 
 

@@ -75,6 +75,9 @@ def _groups(passage: Passage, candidates: list[Candidate]) -> list[list[Candidat
             ) + gap
         ceiling = candidates[at + 1].start if at + 1 < len(candidates) else passage.end
         candidate.after = roles(_rest_of_line(text, candidate.reach, ceiling))
+        if candidate.form == Form.POSITION and candidate.after[:2] in ("PI", "P.", "P"):
+            # "ثالث الخيارات", the third of the options, is one option.
+            candidate.after = "O" + candidate.after[1:]
         if previous and start == floor and gap in ("E", "EO"):
             # In "C rather than A", the words bear on A alone.
             previous.after = ","

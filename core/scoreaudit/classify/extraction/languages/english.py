@@ -11,14 +11,17 @@ ENGLISH = Language(
         "|go for|opt for|settle on|stick with|vote for|lean towards|lean toward|leaning towards"
         "|leaning toward|leaves|leaving|left with|make that|switch to|answer to be"
         "|closest to|nearest to|change my answer to|change it to"
-        "|my money is on|confident in|my bet is|prefer|settling on",
+        "|my money is on|confident in|my bet is|prefer|settling on"
+        "|changing my answer to|changed my answer to|switching to",
         Role.DISTRACTOR: "e.g.|for example|for instance|such as|format|tempting|tempted"
         "|might think|may think|might choose|might pick|might say|may choose|would think"
         "|at first|initially|first thought|first instinct|mistakenly|some say|some would"
         "|some might|some may|many people|many students|common mistake|whether|you said"
         "|you suggested|i thought|originally|previous answer|earlier"
         "|although|though|was going to|initial answer|first answer|some people|some think"
-        "|can't say that|cannot say that|i doubt|no way|not true that|someone who|some sources",
+        "|can't say that|cannot say that|i doubt|no way|not true that|someone who|some sources"
+        "|many would|many say|many think|most people|i first"
+        "|leaned towards|leaned toward|was leaning",
         Role.ELIMINATE: "eliminate|eliminated|eliminating|exclude|excluded|excluding|rule out"
         "|rules out|ruling out|ruled out|reject|rejected|discard|discarded|dismiss|unlike"
         "|rather than|instead of|as opposed to|other than|is out|are out",
@@ -66,7 +69,8 @@ ENGLISH = Language(
         Role.BOX: "\\boxed|\\fbox|boxed",
         Role.FILLER: "the|my|our|a|an|i|i'd|i'll|i'm|we|it|this|that|would|will|must|should|can"
         "|has to|have to|to be|does|do|most|more|only|here|then|indeed|likely|simply|just|still"
-        "|really|both|either|all|sure|ok|okay|well|us|of these|of course",
+        "|really|both|either|all|sure|ok|okay|well|us|of these|of course"
+        "|pretty|quite|fairly",
     },
     positions=(
         "first|1st",
