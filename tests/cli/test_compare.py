@@ -1,5 +1,7 @@
 import pytest
 
+import scoreaudit
+from scoreaudit.scoring.comparison import baseline_for
 from support.commands import printed_json, refusal, run
 from support.endpoints import Scripted, completion
 from support.logs import write_lines
@@ -50,3 +52,35 @@ def test_items_chosen_by_result_get_a_p_value_only_against_their_replay(logs):
     assert (effects["hot"]["against"], effects["hot"]["p_value"]) == ("replay", result["p_value"])
     assert effects["replay"]["category"] == "endpoint_behaviour"
     assert "--condition hot --against replay" in run("budget", path).stdout
+
+
+def experiments(path, *each):
+    with Scripted(lambda body: completion("B" if body["temperature"] else "C")) as server:
+        for flags in each:
+            result = run("rerun", path, "--base-url", server.base_url, "--yes", *flags.split())
+            assert result.exit_code == 0, result.stderr
+
+
+def test_a_condition_is_set_against_its_own_replay_and_never_an_unrelated_one(logs):
+    path = logs[0]
+    experiments(
+        path,
+        "--where id:3,4,5 --arm few:temperature=0.5",
+        "--where is:wrong --as hot --temperature 1",
+    )
+    audit = scoreaudit.open(path)
+    baselines = {name: baseline_for(audit, name).condition for name in audit.conditions}
+    assert baselines == {"main": "main", "few": "replay", "replay": "main", "hot": "main"}
+    effects = {each["name"]: each for each in printed_json("budget", path)["effects"]}
+    assert (effects["hot"]["after"]["of"], effects["hot"]["targeted"]) == (8, "targeted: 8 of 12")
+    result = printed_json("compare", path, "--condition", "hot")
+    assert (result["replay"], result["against_replay"]) == (None, None)
+    assert "--against" not in result["warnings"][0]
+
+    experiments(path, "--where is:wrong --arm warm:temperature=0.7")
+    assert baseline_for(scoreaudit.open(path), "hot").condition == "warm-replay"
+    result = printed_json("compare", path, "--condition", "hot")
+    assert "--against warm-replay" in result["warnings"][0]
+    assert (result["p_value"], result["against_replay"]["p_value"]) == (None, pytest.approx(2**-7))
+    text = run("compare", path, "--condition", "hot").stdout
+    assert "Against its replay (warm-replay): +100.00 points over 8 pairs" in text

@@ -8,8 +8,8 @@ import numpy as np
 
 from scoreaudit.errors import AuditError
 from scoreaudit.index.cache import Array
-from scoreaudit.scoring.comparison import Comparison, compare, replays_of
-from scoreaudit.scoring.conditions import RENDERING_KINDS, chosen_by_results_of
+from scoreaudit.scoring.comparison import Comparison, compare
+from scoreaudit.scoring.conditions import RENDERING_KINDS
 from scoreaudit.scoring.effect import Category, Effect
 from scoreaudit.scoring.repairs import Repairs
 from scoreaudit.scoring.shift import p_text
@@ -67,13 +67,9 @@ def error_budget(audit: "Audit", where: str = "", margin: float | None = None) -
 
 
 def _compared(audit: "Audit", name: str, where: str) -> Comparison:
-    """Items that were chosen by their results are set against their replay, where there is one."""
-    other = audit.under(name)
-    if chosen_by_results_of(other, audit) and not other.declared.get("replay"):
-        for replay in replays_of(audit, first=other.declared.get("beside", ())):
-            if (comparison := compare(replay, other, where)).pairs:
-                return comparison
-    return compare(audit, other, where)
+    """A condition is set against its own replay, where it has one."""
+    direct = compare(audit, audit.under(name), where)
+    return direct.against_replay or direct
 
 
 def _condition_effect(audit: "Audit", rows: Array, comparison: Comparison) -> Effect:

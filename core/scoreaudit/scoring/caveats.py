@@ -49,8 +49,8 @@ def _pairing(comparison: "Comparison") -> Iterator[str]:
 
 def _design(comparison: "Comparison") -> Iterator[str]:
     if comparison.chosen_by_result:
-        noise = comparison.noise
-        replay = f"--against {noise.condition}" if noise else "against a replay of them"
+        fair = comparison.against_replay
+        replay = f"--against {fair.a.condition}" if fair else "against a replay of them"
         yield (
             "The items were chosen by their results, so some would change on any second try. "
             f"For a p-value, compare {replay}."

@@ -1,6 +1,6 @@
 """Two runs, or two conditions of one run, paired by item. Differences are B minus A."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from functools import cached_property
@@ -63,13 +63,17 @@ class Noise:
 class Comparison:
     """Made by `compare`. Row numbers are those of `a` and `b`, which share their errata."""
 
-    def __init__(self, a: "Audit", b: "Audit", where: str) -> None:
+    def __init__(
+        self, a: "Audit", b: "Audit", where: str, chosen_in: "Audit | None" = None
+    ) -> None:
+        """`where` selects among A's records, or among those of `chosen_in`, which A replays."""
         self.a, self.b, self.where = a, b, where
         self.same_run = a.name == b.name and _files(a) == _files(b)
-        a_rows = a.select(where)
-        self.pairing = pairing = pair(
-            a.table, a_rows, b.table, _counterparts(a, a_rows, b, where), confirm=not self.same_run
-        )
+        chooser = a if chosen_in is None else chosen_in
+        chosen = chooser.select(where)
+        a_rows = chosen if chooser is a else _counterparts(chooser, chosen, a, where)
+        b_rows = _counterparts(chooser, chosen, b, where)
+        self.pairing = pairing = pair(a.table, a_rows, b.table, b_rows, confirm=not self.same_run)
         self.pairs = len(pairing)
         self.unpaired: Unpaired = pairing.unpaired
         # The model-observed scores, over the items that are observable on both sides.
@@ -77,7 +81,7 @@ class Comparison:
         self.delta_points = self.paired.points
         self.a_only_correct = int((pairing.a.score > pairing.b.score).sum())
         self.b_only_correct = int((pairing.a.score < pairing.b.score).sum())
-        self.chosen_by_result = conditions.chooses_by_result(where) or (
+        self.chosen_by_result = (chooser is a and conditions.chooses_by_result(where)) or (
             self.same_run
             and (conditions.chosen_by_results_of(a, b) or conditions.chosen_by_results_of(b, a))
         )
@@ -179,15 +183,34 @@ class Comparison:
         return f"targeted: {part:,} of {whole:,}" if part < whole else None
 
     @cached_property
+    def against_replay(self) -> "Comparison | None":
+        """B against its own replay of A, where it has one."""
+        if not self.same_run or conditions.origin_of(self.b) != self.a.condition:
+            return None
+        replay = _own_replay(self.a, self.b)
+        found = None if replay is None else Comparison(replay, self.b, self.where, self.a)
+        return found if found and found.pairs else None
+
+    @cached_property
     def noise(self) -> Noise | None:
-        """From the first replay that covers any of the pairs; one sent beside B comes first."""
+        """From a side's own replay. A run's own is the one that covers most of the pairs."""
+        if self.is_replay:
+            return None
         for audit, side in ((self.b, self.pairing.b), (self.a, self.pairing.a)):
-            source = str(audit.declared.get("from", audit.conditions[0]))
-            if self.is_replay or source not in audit.conditions:
-                continue
-            original = audit if audit.condition == source else audit.under(source)
-            rows = np.flatnonzero(np.isin(original.table.item, side.table.item[side.rows]))
-            for replay in replays_of(original, first=audit.declared.get("beside", ())):
+            items, origin = side.table.item[side.rows], conditions.origin_of(audit)
+            if origin is None:
+                original = audit
+                replays = [] if self.same_run else replays_of(audit)
+                replay = max(
+                    replays, key=lambda r: np.isin(items, r.table.item).sum(), default=None
+                )
+            else:
+                original = (
+                    self.a if self.same_run and self.a.condition == origin else audit.under(origin)
+                )
+                replay = _own_replay(original, audit)
+            if replay is not None:
+                rows = np.flatnonzero(np.isin(original.table.item, items))
                 again = pair(original.table, rows, replay.table, replay.select(), confirm=False)
                 if len(again):
                     points = Shift(summed(again.a.score), summed(again.b.score)).points
@@ -209,7 +232,30 @@ class Comparison:
         return list(caveats(self))
 
     def to_json(self) -> dict[str, Any]:
-        mean, noise = self.subject_mean, self.noise
+        mean, noise, fair = self.subject_mean, self.noise, self.against_replay
+        return {
+            **self._result_json(),
+            "targeted": self.targeted,
+            "chosen_by_result": self.chosen_by_result,
+            "interleaved": self.interleaved,
+            "replay": noise
+            and {
+                "condition": noise.condition,
+                "disagreement": _rate_json(noise.disagreement),
+                "delta_points": noise.points,
+            },
+            "against_replay": fair and {"condition": fair.a.condition, **fair._result_json()},
+            "views": {name: shift.to_json() for name, shift in self.views.items()},
+            "subjects": {name: shift.to_json() for name, shift in self.subjects.items()},
+            "subject_mean": mean and {**asdict(mean), "delta_points": mean.points},
+            "settings": [asdict(change) for change in self.settings],
+            "prompts_differ": self.prompts_differ,
+            "unpaired": asdict(self.unpaired),
+            "warnings": self.warnings,
+            "provenance": {"a": self.a.provenance(self.where), "b": self.b.provenance(self.where)},
+        }
+
+    def _result_json(self) -> dict[str, Any]:
         return {
             "pairs": self.pairs,
             "a_only_correct": self.a_only_correct,
@@ -220,23 +266,6 @@ class Comparison:
             "ci95": list(self.ci95) if self.ci95 else None,
             "p_value": self.p_value,
             "test": self.test,
-            "targeted": self.targeted,
-            "chosen_by_result": self.chosen_by_result,
-            "interleaved": self.interleaved,
-            "replay": noise
-            and {
-                "condition": noise.condition,
-                "disagreement": _rate_json(noise.disagreement),
-                "delta_points": noise.points,
-            },
-            "views": {name: shift.to_json() for name, shift in self.views.items()},
-            "subjects": {name: shift.to_json() for name, shift in self.subjects.items()},
-            "subject_mean": mean and {**asdict(mean), "delta_points": mean.points},
-            "settings": [asdict(change) for change in self.settings],
-            "prompts_differ": self.prompts_differ,
-            "unpaired": asdict(self.unpaired),
-            "warnings": self.warnings,
-            "provenance": {"a": self.a.provenance(self.where), "b": self.b.provenance(self.where)},
         }
 
 
@@ -260,16 +289,39 @@ def errata_of(sources: Iterable[Source]) -> list[Entry]:
     return sorted(entries, key=lambda entry: entry.order)
 
 
-def replays_of(audit: "Audit", first: Container[str] = ()) -> list["Audit"]:
-    """The conditions that sent this one's requests again unchanged, those in `first` first."""
-    names = sorted(audit.conditions, key=lambda name: name not in first)
-    others = (audit.under(name) for name in names if name != audit.condition)
-    return [
-        other
-        for other in others
-        if _replays(other, audit.condition)
-        or ("replay" not in other.declared and Comparison(audit, other, "").is_replay)
-    ]
+def baseline_for(audit: "Audit", condition: str) -> "Audit":
+    """The side to set a condition against: its own replay where it has one, or else `audit`."""
+    other = audit.under(condition)
+    if (origin := conditions.origin_of(other)) is None:
+        return audit
+    replay = _own_replay(audit if audit.condition == origin else audit.under(origin), other)
+    return audit if replay is None else replay
+
+
+def replays_of(audit: "Audit") -> list["Audit"]:
+    """The conditions that sent this one's requests again unchanged."""
+    others = (audit.under(name) for name in audit.conditions if name != audit.condition)
+    return [other for other in others if _is_replay_of(audit, other)]
+
+
+def _own_replay(original: "Audit", audit: "Audit") -> "Audit | None":
+    """The replay sent beside a condition, or else the smallest that covers all of its items."""
+    if _is_replay_of(original, audit):
+        return None
+    beside, covering = [], []
+    for replay in replays_of(original):
+        covered = np.isin(audit.table.item, replay.table.item)
+        if covered.any() and conditions.sent_together(audit, replay):
+            beside.append(replay)
+        elif covered.all():
+            covering.append(replay)
+    return min(beside or covering, key=len, default=None)
+
+
+def _is_replay_of(original: "Audit", audit: "Audit") -> bool:
+    if "replay" in audit.declared:
+        return _replays(audit, original.condition)
+    return Comparison(original, audit, "").is_replay
 
 
 def _replays(audit: "Audit", condition: str) -> bool:

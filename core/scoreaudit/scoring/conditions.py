@@ -90,6 +90,18 @@ def chosen_by_results_of(audit: "Audit", other: "Audit") -> bool:
     return picked_there and chooses_by_result(str(declared.get("where") or ""))
 
 
+def origin_of(audit: "Audit") -> str | None:
+    """The condition that this one was made from; None for the run's first."""
+    known = audit.conditions
+    origin = str(audit.declared.get("from", known[0]))
+    return origin if origin in known and origin != audit.condition else None
+
+
+def sent_together(one: "Audit", other: "Audit") -> bool:
+    """Whether two conditions are arms of one experiment."""
+    return any(b.condition in a.declared.get("beside", ()) for a, b in ((one, other), (other, one)))
+
+
 def interleaved(pairing: Pairing) -> bool | None:
     """Whether the two sides advanced together; None where the logs cannot tell."""
     a, b = pairing.shared_a, pairing.shared_b

@@ -18,6 +18,8 @@ def print_comparison(comparison: Comparison) -> None:
         named = name in (audit.name, audit.condition)
         say(f"{side}  {' · '.join(facts if named else [name, *facts])}")
     say(f"\n{comparison.summary}")
+    if fair := comparison.against_replay:
+        say(f"Against its replay ({fair.a.condition}): {fair.summary}")
     if comparison.targeted:
         say(f"Only part of the run ({comparison.targeted}).")
     if comparison.pairs:
