@@ -1,3 +1,5 @@
+import shlex
+
 import pytest
 
 import scoreaudit
@@ -51,7 +53,8 @@ def test_items_chosen_by_result_get_a_p_value_only_against_their_replay(logs):
     effects = {each["name"]: each for each in printed_json("budget", path)["effects"]}
     assert (effects["hot"]["against"], effects["hot"]["p_value"]) == ("replay", result["p_value"])
     assert effects["replay"]["category"] == "endpoint_behaviour"
-    assert "--condition hot --against replay" in run("budget", path).stdout
+    suggested = shlex.join(["compare", str(path), "--against", "replay", "--condition", "hot"])
+    assert suggested in run("budget", path).stdout
 
 
 def experiments(path, *each):

@@ -40,7 +40,9 @@ def test_no_percentage_is_printed_without_its_denominator(log):
 
 def test_the_account_leads_from_the_harness_to_our_score(log):
     text = run("score", log).stdout
-    assert re.search(r"Its harness +1 +6\n.*serving failures.* -1 +disputed:serving_failure", text)
+    assert re.search(
+        r"Its harness +1 +6\n.*failed, yet scored.* -1 +disputed:serving_failure", text
+    )
     assert re.search(r"\nModel-observed +3 +5\n", text)
 
 

@@ -71,3 +71,48 @@ def test_a_margin_marks_effects_and_claims_no_ranking(tmp_path):
     for margin in (-1, float("nan")):
         with pytest.raises(AuditError, match="--margin"):
             error_budget(audit, margin=margin)
+
+
+def experiment(folder, conditions):
+    """A run with 10 of 100 wrong, and by name each condition's records and protocol."""
+    lines = many({wrong: 10, right: 90})
+    for name, (counts, _) in conditions.items():
+        lines += [record | {"condition": name} for record in many(counts)]
+    audit = audit_of(folder, lines)
+    for name, (_, protocol) in conditions.items():
+        audit.declare_condition(name, {"from": "main", "replay": False, **protocol})
+    return audit
+
+
+def test_a_margin_judges_a_targeted_effect_on_the_whole_run_and_never_a_replay(tmp_path):
+    conditions = {
+        "few": ({right: 1, wrong: 1}, {"planned": 4}),
+        "again": ({wrong: 10, right: 85, invalid: 5}, {"replay": True}),
+        "many": ({right: 5}, {}),
+    }
+    budget = error_budget(experiment(tmp_path, conditions), margin=2)
+    assert {e.title: (e.points, e.run_points, e.exceeds(2)) for e in budget.effects} == {
+        "again (noise)": (-5, -5, False),
+        "few (unfinished, targeted: 2 of 100)": (50, 1, False),
+        "many (targeted: 5 of 100)": (100, 5, True),
+    }
+    assert "whole run's score" in budget.margin_remark
+
+
+def test_a_budget_holds_only_its_origin_and_what_was_made_from_it(tmp_path):
+    conditions = {
+        "fixed": ({wrong: 4, right: 96}, {}),
+        "sibling": ({wrong: 20, right: 80}, {}),
+        "child": ({right: 100}, {"from": "fixed"}),
+    }
+    audit = experiment(tmp_path, conditions)
+    budget = error_budget(audit.under("fixed"))
+    points = {effect.title: effect.points for effect in budget.effects}
+    assert points == {"From main to fixed": 6, "Condition child": 4}
+    assert budget.unrelated == ["sibling"]
+    assert list(rows_of(audit)) == ["fixed", "sibling"]
+
+
+def test_a_filter_chooses_among_the_runs_records_when_a_replay_is_the_baseline(tmp_path):
+    conditions = {"again": ({right: 3, wrong: 97}, {"replay": True}), "hot": ({right: 100}, {})}
+    assert rows_of(experiment(tmp_path, conditions), "is:wrong")["hot"][1:] == ("3/10", "10/10")

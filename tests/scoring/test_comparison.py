@@ -5,6 +5,8 @@ import pytest
 from scipy import stats
 
 import scoreaudit
+from scoreaudit.errors import AuditError
+from scoreaudit.scoring.common import common_scores
 from scoreaudit.scoring.comparison import compare
 from scoreaudit.scoring.paired_tests import paired_interval, paired_test
 from support.logs import write_lines
@@ -169,3 +171,53 @@ def test_no_pairs_is_no_difference_and_not_zero(tmp_path):
     result = compare(*two_runs(tmp_path, [right(0)], [line(1, response="B")])).to_json()
     assert (result["pairs"], result["delta_points"], result["p_value"]) == (0, None, None)
     assert result["warnings"] == ["There are no pairs: 1 only in A, 1 only in B."]
+
+
+def test_settings_are_compared_under_one_name_and_in_plain_words(tmp_path):
+    a = [right(0, settings={"max_new_tokens": 8, "until": ["."]})]
+    transforms = {"shuffle": True, "normalise": ["alef", "digits"]}
+    b = [right(0, settings={"max_tokens": 8, "stop": ["."], **transforms})]
+    changes = [str(change) for change in compare(*two_runs(tmp_path, a, b)).settings]
+    assert changes == ["shuffle off → on", "normalise off → alef, digits"]
+
+
+def prompts_only(topics, template="{}", golds="ABCD"):
+    """Records with no source item, so that no fingerprint confirms them."""
+    asked = (f"Is t{n}a or t{n}b?\nA. o{n}a\nB. o{n}b\nC. o{n}c\nD. o{n}d" for n in topics)
+    return [
+        {"id": n, "prompt": template.format(text), "gold": golds[n % 4], "response": "A"}
+        for n, text in enumerate(asked)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("b", "pairs"),
+    [
+        (prompts_only(range(20), "Answer this exam question with one letter only.\n{}"), 20),
+        # Shuffled options: the same words, with another key.
+        (prompts_only(range(20), "Choose.\n{}", "BCDA"), 20),
+        # A translation: other words, with the same key.
+        (prompts_only(range(100, 120)), 20),
+        (prompts_only([*range(12), *range(112, 120)], golds="BCDA"), 12),
+        (prompts_only(range(100, 120), golds="ACDB"), None),
+        ([{"id": n, "gold": "ABCD"[n % 4], "response": "A"} for n in range(20)], 20),
+        ([{"id": n, "gold": "ACDB"[n % 4], "response": "A"} for n in range(20)], None),
+    ],
+)
+def test_without_fingerprints_the_words_and_the_golds_confirm_a_pair(tmp_path, b, pairs):
+    runs = two_runs(tmp_path, prompts_only(range(20)), b)
+    if pairs is None:
+        with pytest.raises(AuditError, match="different questions"):
+            compare(*runs)
+    else:
+        assert compare(*runs).pairs == pairs
+
+
+def test_the_common_score_pairs_as_a_comparison_does_and_names_a_run_apart(tmp_path):
+    renamed = [record | {"id": f"q{record['id']}"} for record in numbered(wrong, right, page)]
+    unrelated = [right(n, question=f"Another {n}?") for n in range(5)]
+    logs = {"x": unrelated, "a": numbered(right, right, right), "b": renamed}
+    audits = [audit_of(tmp_path, lines, f"{name}.jsonl") for name, lines in logs.items()]
+    common = common_scores([(audit.table, audit.select()) for audit in audits])
+    assert [view.fraction_text for view in common.views] == ["0/0", "2/2", "1/2"]
+    assert common.remark(list(logs)) == "Observed by all leaves out x: no graded item in common."

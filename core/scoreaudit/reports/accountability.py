@@ -19,6 +19,7 @@ _METHOD_SETTINGS = {
     "temperature": ("temperature {}", "temperature"),
     "reasoning": ("reasoning {}", "reasoning mode"),
     "max_tokens": ("an initial output budget of {} tokens", "output budget"),
+    "template": ("the prompt template {}", "prompt template"),
 }
 
 
@@ -125,21 +126,38 @@ def _what_was_run(facts: Facts) -> Iterator[str]:
     models = {setup.model for setup in facts.table.store.setups} - {None}
     model = settings.get("model", "a model that the log does not name")
     model = str(models.pop()) if len(models) == 1 and "model" in settings else model
-    suites = f" of {_listed([name for name in facts.suites if name])}" * any(facts.suites)
+    suites = _listed([name for name in facts.suites if name])
+    dataset = f"{facts.dataset} ({suites})" if facts.dataset and suites else facts.dataset or suites
     groups = len(score.groups or ())
     yield (
-        f"We evaluated {model} on {counted(score.items, 'item')}{suites}"
+        f"We evaluated {model} on {counted(score.items, 'item')}{f' of {dataset}' * bool(dataset)}"
         f"{f' in {groups:,} subjects' * (groups > 1)}"
         f"{f', selected by the filter {facts.where}' * bool(facts.where)}."
     )
+    if not dataset:
+        yield "The dataset's name was not recorded."
+    yield from _sampling(facts)
     known = [say.format(settings[n]) for n, (say, _) in _METHOD_SETTINGS.items() if n in settings]
     unknown = [noun for name, (_, noun) in _METHOD_SETTINGS.items() if name not in settings]
     if known:
-        yield f"Requests used {_listed(known)}."
+        yield f"Requests used {_listed(known)}.".replace(" of 1 tokens", " of 1 token")
     if unknown:
         yield f"The {_listed(unknown)} {'was' if len(unknown) == 1 else 'were'} not recorded."
     for name, remarks in facts.adjustments.items():
         yield f"As to {name}: {'; '.join(remarks)}."
+
+
+def _sampling(facts: Facts) -> Iterator[str]:
+    if size := facts.declared_run.get("per_subject"):
+        yield f"The items are a random sample of up to {size} a subject."
+        return
+    sizes = [group.items for group in (facts.score.groups or {}).values()]
+    # Subjects are seldom of one size by nature, so the reader should know that these are.
+    if (capped := sizes.count(max(sizes, default=0))) > max(2, len(sizes) // 2):
+        yield (
+            f"Of the subjects, {capped:,} have exactly {counted(max(sizes), 'item')} and none has "
+            "more; whether they are a sample was not recorded."
+        )
 
 
 def _what_came_back(facts: Facts) -> Iterator[str]:

@@ -1,15 +1,15 @@
 """What a report knows of one run, worked out once."""
 
-import shlex
 from collections import Counter, defaultdict
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from scoreaudit.audit import Audit
 from scoreaudit.calls.as_logged import USER_GIVEN
-from scoreaudit.calls.settings import in_words, standard_settings
+from scoreaudit.calls.settings import standard_settings
 from scoreaudit.errors import AuditError
 from scoreaudit.findings.defects import DEFECT_KINDS
 from scoreaudit.findings.finding import Finding, first_few
@@ -17,14 +17,15 @@ from scoreaudit.findings.records import Records, among
 from scoreaudit.findings.registry import find
 from scoreaudit.index.cache import Array
 from scoreaudit.index.describe import counted
-from scoreaudit.index.source import Source
 from scoreaudit.index.states import IS_OBSERVABLE
 from scoreaudit.records.attempt import Attempt
 from scoreaudit.records.outcome import Outcome
 from scoreaudit.redaction import redact_attempt
+from scoreaudit.reports.commands import command_line
 from scoreaudit.reports.document import Command
 from scoreaudit.scoring.budget import error_budget
 from scoreaudit.scoring.score import group_rows, tally
+from scoreaudit.scoring.settings import value_text
 from scoreaudit.scoring.views import Tally
 
 FAILURES = (Outcome.SERVING_FAILURE, Outcome.REQUEST_ERROR)
@@ -52,6 +53,18 @@ class Facts:
     def label(self) -> str:
         name = self.audit.name
         return name if self.files in name else f"{name} ({self.files})"
+
+    @cached_property
+    def declared_run(self) -> dict[str, Any]:
+        """The protocol of the run's first condition, which chose the items of all the others."""
+        first = self.audit.conditions[0]
+        return (self.audit if self.audit.condition == first else self.audit.under(first)).declared
+
+    @property
+    def dataset(self) -> str:
+        """Its name, as the run declared it or as --dataset gave it; empty if unknown."""
+        joined = self.audit.sources[0].options.dataset
+        return str(self.declared_run.get("dataset") or (Path(joined).name if joined else ""))
 
     @cached_property
     def suites(self) -> dict[str, Tally]:
@@ -102,32 +115,9 @@ class Facts:
             found[name].append(f"for {counted(count, 'record')}, {remark}")
         return found
 
-    def command(self, name: str, *flags: str, condition: str = "", within: str = "") -> Command:
-        audit, source = self.audit, self.audit.sources[0]
-        paths = audit.workspace.paths
-        path = next((each for each in paths if source.path.is_relative_to(each)), source.path)
-        if not condition and audit.condition != audit.conditions[0]:
-            condition = audit.condition
-        shared = len(audit.workspace.snapshot.runs) > 1 and (
-            len(paths) == 1 or path.is_dir() or self._shares_its_file()
-        )
-        values = {
-            "--run": audit.name if shared else "",
-            "--condition": condition,
-            "--where": f"{within} {self.where}".strip(),
-            "--metric": source.options.metric,
-            "--dataset": source.options.dataset,
-            "--audit-dir": _audit_dir(source, path),
-        }
-        words = ["scoreaudit", name, str(path), *flags]
-        words += [word for flag, value in values.items() if value for word in (flag, str(value))]
-        if audit.first_attempt and name == "score":
-            words.append("--first-attempt")
-        return Command(shlex.join(words))
-
-    def _shares_its_file(self) -> bool:
-        run, runs = self.audit.run, self.audit.workspace.snapshot.runs.values()
-        return any(other.name != run.name and run.sources[0] in other.sources for other in runs)
+    def command(self, name: str, *flags: str, within: str = "") -> Command:
+        where = f"{within} {self.where}".strip()
+        return Command(command_line(self.audit, name, *flags, where=where))
 
     def _setups(self, codes: Array) -> list[tuple[dict[str, str], dict[str, str], int]]:
         counts, found = np.bincount(codes[self.rows]), []
@@ -135,7 +125,9 @@ class Facts:
             setup = self.table.store.setups[code]
             named = {"model": setup.model, "base_url": setup.base_url, "api": setup.api}
             safe = redact_attempt(Attempt(id="", settings=named | (setup.settings or {}))).settings
-            words = {name: in_words(value) for name, value in standard_settings(safe).items()}
+            words = {
+                name: value_text(name, value) for name, value in standard_settings(safe).items()
+            }
             found.append((words, setup.adjusted or {}, int(counts[code])))
         return found
 
@@ -143,12 +135,3 @@ class Facts:
         if len(seen) == 1 and seen.total() == len(self.rows):
             return next(iter(seen))
         return first_few([f"{value} ({counted(n, 'record')})" for value, n in seen.most_common()])
-
-
-def _audit_dir(source: Source, opened: Path) -> Path | None:
-    """The --audit-dir that was given, where the audit folder is not beside its file."""
-    folder = source.folder.path
-    if folder.parent.resolve() in (source.path.parent.resolve(), source.path.resolve().parent):
-        return None
-    depth = max(len(source.path.parts) - len(opened.parts), 1)
-    return folder.parents[min(depth, len(folder.parents)) - 1]

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from scoreaudit.findings.finding import first_few, share
-from scoreaudit.findings.records import BLOCKED, Records, among
+from scoreaudit.findings.pictures import Timeline
+from scoreaudit.findings.records import Records, among
 from scoreaudit.index.describe import counted
 from scoreaudit.records.outcome import Outcome
 from scoreaudit.redaction import redact_attempt
@@ -73,7 +74,10 @@ def serving_failures(facts: Facts) -> Iterator[Block]:
             "and never as a wrong answer of the model's."
         )
         yield _causes(facts)
-        yield facts.command("records", within="outcome:serving_failure,request_error")
+        if retried and not facts.audit.first_attempt:
+            yield facts.command("score", "--first-attempt")
+        if facts.still_failed:
+            yield facts.command("records", within="outcome:serving_failure,request_error")
     if empty := facts.score.outcomes[Outcome.EMPTY]:
         yield Paragraph(
             f"The log gives no cause for {counted(empty, 'empty response')}. Those may be failures "
@@ -157,12 +161,11 @@ def order(facts: Facts) -> Iterator[Block]:
         return
     yield pictures.timeline(records)
     yield pictures.legend(pictures.first_states(records))
-    rows: list[list[Cell]] = []
-    for number, part in enumerate(np.array_split(records.first_outcome[records.order], 4), 1):
-        failed, blocked = int(among(part, *FAILURES).sum()), int(among(part, *BLOCKED).sum())
-        reached = len(part) - failed - int(among(part, Outcome.EMPTY).sum())
-        rows.append([f"Quarter {number}", share(failed, len(part)), share(blocked, reached)])
-    head = [f"First attempts, in {records.order_name}", "Failed", "Blocked, of those not failed"]
+    rows: list[list[Cell]] = [
+        [f"Quarter {number}", *(share(int(r.correct), r.of) for r in (part.failed, part.blocked))]
+        for number, part in enumerate(Timeline(facts.audit).stretches(4), 1)
+    ]
+    head = [f"First attempts, in {records.order_name}", "Failed or empty", "Blocked, of the rest"]
     yield Grid(head, rows, "lrr")
     if facts.where:
         yield Paragraph("This section describes the whole run, whatever the filter.", "note")

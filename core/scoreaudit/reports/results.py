@@ -4,7 +4,17 @@ from collections.abc import Iterator, Sequence
 
 from scoreaudit.index.describe import counted
 from scoreaudit.reports import pictures
-from scoreaudit.reports.document import Block, Bullets, Cell, Grid, Heading, Paragraph, Swing
+from scoreaudit.reports.commands import compare_line
+from scoreaudit.reports.document import (
+    Block,
+    Bullets,
+    Cell,
+    Command,
+    Grid,
+    Heading,
+    Paragraph,
+    Swing,
+)
 from scoreaudit.reports.facts import Facts
 from scoreaudit.scoring import wording
 from scoreaudit.scoring.budget import NEVER_ADDED
@@ -95,35 +105,53 @@ def error_budget(facts: Facts) -> Iterator[Block]:
     if not budget.effects:
         yield Paragraph("No repair, ruling, unobserved record or other condition moved the score.")
         return
-    scale = max(budget.margin or 0, *(abs(e.points or 0) for e in budget.effects)) or 1
+    scale = max(budget.margin or 0, *(abs(e.run_points or 0) for e in budget.effects)) or 1
     margin = budget.margin / scale if budget.margin else None
     rows: list[list[Cell]] = []
     for category, effects in budget.by_category.items():
         rows.append([category.label.capitalize()])
         for effect in effects:
-            targeted = effect.comparison and effect.comparison.targeted
-            title = f"{effect.title} ({targeted})" if targeted else effect.title
-            bar = Swing((effect.points or 0) / scale, margin)
-            rows.append([title, *_shift_cells(Shift(effect.before, effect.after)), bar])
+            bar = Swing((effect.run_points or 0) / scale, margin)
+            rows.append([effect.title, *_shift_cells(Shift(effect.before, effect.after)), bar])
     yield Paragraph(f"Each row is one change, measured on its own. {NEVER_ADDED}")
-    yield Grid(
-        ["Effect", "Before", "After", "Points", "Margin dashed" if margin else ""], rows, "lrrrp"
-    )
+    bars = f"On the whole run{', margin dashed' * bool(margin)}"
+    yield Grid(["Effect", "Before", "After", "Points", bars], rows, "lrrrp")
     yield Bullets([f"{effect.title}. {effect.summary}" for effect in budget.effects])
-    if budget.margin_remark:
-        yield Paragraph(budget.margin_remark)
+    yield from map(Paragraph, budget.remarks)
     yield facts.command(
         "budget", *(() if budget.margin is None else ("--margin", str(budget.margin)))
     )
 
 
 def comparisons(facts: Facts) -> Iterator[Block]:
-    for effect in facts.budget.effects:
-        if compared := effect.comparison:
+    every = [effect.comparison for effect in facts.budget.effects if effect.comparison]
+    for compared in every:
+        if not compared.is_replay:
             a, b = compared.names
             yield Heading(f"{b} (B) against {a} (A)", 3)
             yield from _comparison(compared)
-            yield facts.command("compare", "--against", a, condition=b)
+            yield Command(compare_line(compared))
+    if replays := [compared for compared in every if compared.is_replay]:
+        yield from _replays(replays)
+
+
+def _replays(replays: list[Comparison]) -> Iterator[Block]:
+    yield Heading("Unchanged replays", 3)
+    yield Paragraph("These sent the same requests again, so they show the endpoint's own noise.")
+    rows = [
+        [
+            each.b.condition,
+            ", ".join(each.coverage) or "the whole run",
+            scored(each.disagreement),
+            points_text(each.delta_points),
+        ]
+        for each in replays
+    ]
+    yield Grid(["Replay", "Covers", "Answers differ", "Points"], rows, "llrr")
+    if biased := [each.b.condition for each in replays if each.chosen_by_result]:
+        why = "Items that were chosen by their results change on any second try"
+        yield Paragraph(f"{why}: {', '.join(biased)}.", "note")
+    yield from (Command(compare_line(each)) for each in replays)
 
 
 def probes(facts: Facts) -> Iterator[Block]:
@@ -166,7 +194,7 @@ def _comparison(compared: Comparison) -> Iterator[Block]:
     gained = counted(compared.b_only_correct, "item")
     said = [
         f"B minus A is {compared.summary}",
-        compared.targeted and f"It covers part of the run ({compared.targeted}).",
+        compared.coverage and f"It covers part of the run ({', '.join(compared.coverage)}).",
         f"B gains {gained} and loses {compared.a_only_correct:,}.",
         compared.disagreement.of and f"Answers differ in {scored(compared.disagreement)}.",
         compared.noise and f"On an unchanged replay, {scored(compared.noise.disagreement)} differ.",

@@ -1,6 +1,7 @@
 """The error budget: what each repair, convention and condition did to the score. No total."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -8,11 +9,13 @@ import numpy as np
 
 from scoreaudit.errors import AuditError
 from scoreaudit.index.cache import Array
-from scoreaudit.scoring.comparison import Comparison, compare
-from scoreaudit.scoring.conditions import RENDERING_KINDS
+from scoreaudit.index.describe import counted
+from scoreaudit.scoring.comparison import Comparison, is_replay_of, own_replay, replays_of
+from scoreaudit.scoring.conditions import RENDERING_KINDS, origin_of
 from scoreaudit.scoring.effect import Category, Effect
 from scoreaudit.scoring.repairs import Repairs
-from scoreaudit.scoring.shift import p_text
+from scoreaudit.scoring.score import tally
+from scoreaudit.scoring.shift import p_text, points_text
 
 if TYPE_CHECKING:
     from scoreaudit.audit import Audit
@@ -27,6 +30,8 @@ class Budget:
     effects: list[Effect]
     margin: float | None
     provenance: dict[str, Any]
+    # Conditions made from another one, which differ from this in more than their own change.
+    unrelated: list[str]
 
     @property
     def by_category(self) -> dict[Category, list[Effect]]:
@@ -42,13 +47,25 @@ class Budget:
         found = (
             f"Larger than {margin}: {'; '.join(larger)}." if larger else f"None exceeds {margin}."
         )
-        return f"{found} This establishes no new ranking: the other models were not measured again."
+        said = [found]
+        if any(effect.share < 1 and not effect.is_noise for effect in self.effects):
+            said.append("A targeted effect is judged by what it would do to the whole run's score.")
+        if any(effect.is_noise for effect in self.effects):
+            said.append("Replays are noise, and are not judged.")
+        said.append("This establishes no new ranking: the other models were not measured again.")
+        return " ".join(said)
+
+    @property
+    def remarks(self) -> list[str]:
+        """Those besides `NEVER_ADDED`."""
+        left_out = f"Left out, as made from another condition: {', '.join(self.unrelated)}."
+        return [text for text in (self.margin_remark, left_out * bool(self.unrelated)) if text]
 
     def to_json(self) -> dict[str, Any]:
         return {
             "effects": [effect.to_json(self.margin) for effect in self.effects],
             "margin": self.margin,
-            "remarks": [remark for remark in (NEVER_ADDED, self.margin_remark) if remark],
+            "remarks": [NEVER_ADDED, *self.remarks],
             "provenance": self.provenance,
         }
 
@@ -59,45 +76,79 @@ def error_budget(audit: "Audit", where: str = "", margin: float | None = None) -
         raise AuditError(f"--margin takes a number of points, such as 0.62, not {margin}.")
     rows = audit.select(where)
     effects = list(Repairs(audit.table, rows, where).effects())
-    for name in audit.conditions:
-        if name != audit.condition and (comparison := _compared(audit, name, where)).pairs:
-            effects.append(_condition_effect(audit, rows, comparison))
+    others = {name: audit.under(name) for name in audit.conditions if name != audit.condition}
+    made = {name: other for name, other in others.items() if origin_of(other) == audit.condition}
+    origin = others.get(origin_of(audit) or "")
+    whole = (
+        tally(audit.table, rows) if where else tally(others.get(audit.conditions[0], audit).table)
+    )
+    for name, direct, fair in _comparisons(audit, origin, made, where):
+        if fair.pairs:
+            observed = whole.views["model_observed"].of
+            effects.append(_condition_effect(audit, rows, name, fair, _category(direct), observed))
     effects.sort(key=lambda effect: list(Category).index(effect.category))
-    return Budget(effects, margin, audit.provenance(where))
+    unrelated = [name for name, other in others.items() if name not in made and other is not origin]
+    return Budget(effects, margin, audit.provenance(where), unrelated)
 
 
-def _compared(audit: "Audit", name: str, where: str) -> Comparison:
-    """A condition is set against its own replay, where it has one."""
-    direct = compare(audit, audit.under(name), where)
-    return direct.against_replay or direct
+def _comparisons(
+    audit: "Audit", origin: "Audit | None", made: dict[str, "Audit"], where: str
+) -> Iterator[tuple[str, Comparison, Comparison]]:
+    """For each change: the other condition, and the change against its origin and its baseline."""
+    replays = [other for other in made.values() if is_replay_of(audit, other)]
+    changes = [(name, audit, other, replays) for name, other in made.items()]
+    if origin is not None:
+        changes.insert(0, (origin.condition, origin, audit, replays_of(origin)))
+    for name, before, after, candidates in changes:
+        direct, replay = Comparison(before, after, where, audit), own_replay(after, candidates)
+        fair = direct if replay is None else Comparison(replay, after, where, audit)
+        yield name, direct, fair if fair.pairs else direct
 
 
-def _condition_effect(audit: "Audit", rows: Array, comparison: Comparison) -> Effect:
-    name = comparison.b.condition
+def _condition_effect(
+    audit: "Audit", rows: Array, name: str, comparison: Comparison, category: Category, whole: int
+) -> Effect:
+    share = comparison.pairs / max(whole, comparison.pairs) if comparison.targeted else 1.0
+    summary = _summary(comparison)
+    if share < 1 and not comparison.is_replay:
+        points = points_text((comparison.delta_points or 0) * share)
+        summary += f" Over the whole run's {counted(whole, 'observed item')}: {points} points."
+    flipped = np.concatenate([comparison.gained, comparison.lost])[:, 0]
+    return Effect(
+        name=name,
+        title=_title(name, comparison),
+        category=category,
+        before=comparison.paired.a,
+        after=comparison.paired.b,
+        summary=summary,
+        rows=rows[np.isin(audit.table.item[rows], comparison.a.table.item[flipped])],
+        where=comparison.where,
+        comparison=comparison,
+        share=share,
+    )
+
+
+def _title(name: str, comparison: Comparison) -> str:
+    """Short, so that a narrow screen still shows the marks."""
+    marks = ", ".join(["noise"] * comparison.is_replay + comparison.coverage)
+    if name != comparison.b.condition:
+        name = f"From {name} to {comparison.b.condition}"
+    elif not marks:
+        name = f"Condition {name}"
+    return f"{name} ({marks})" if marks else name
+
+
+def _summary(comparison: Comparison) -> str:
     changes = "; ".join(str(c) for c in comparison.settings if c.name != "base_url")
     if comparison.is_replay:
         changes = "an unchanged replay"
     elif not changes:
         changes = "other prompts" if comparison.prompts_differ else "changes not recorded"
-    facts = [
-        f"{comparison.b_only_correct:,} gained, {comparison.a_only_correct:,} lost",
-        "no p-value, since its items were chosen by their results"
-        if comparison.chosen_by_result
-        else p_text(comparison.p_value),
-        comparison.targeted,
-    ]
-    flipped = np.concatenate([comparison.gained, comparison.lost])[:, 0]
-    return Effect(
-        name=name,
-        title=f"Condition {name}",
-        category=_category(comparison),
-        before=comparison.paired.a,
-        after=comparison.paired.b,
-        summary=f"Against {comparison.a.condition} ({changes}): {'; '.join(filter(None, facts))}.",
-        rows=rows[np.isin(audit.table.item[rows], comparison.a.table.item[flipped])],
-        where=comparison.where,
-        comparison=comparison,
-    )
+    tested = p_text(comparison.p_value)
+    if comparison.chosen_by_result:
+        tested += ", since its items were chosen by their results"
+    flips = f"{comparison.b_only_correct:,} gained, {comparison.a_only_correct:,} lost"
+    return f"Against {comparison.a.condition} ({changes}): {flips}; {tested}."
 
 
 def _category(comparison: Comparison) -> Category:
@@ -108,6 +159,7 @@ def _category(comparison: Comparison) -> Category:
         change.name.startswith("template") or change.name in _SAME_PROTOCOL or change.a is None
         for change in comparison.settings
     )
+    # Reading every prompt is the slow part, so it is done only where the template may differ.
     if comparison.prompts_differ and only_prompts:
         damaged = f"finding:{','.join(RENDERING_KINDS)}"
         a, b = comparison.pairing.a, comparison.pairing.b

@@ -66,7 +66,7 @@ class Comparison:
     def __init__(
         self, a: "Audit", b: "Audit", where: str, chosen_in: "Audit | None" = None
     ) -> None:
-        """`where` selects among A's records, or among those of `chosen_in`, which A replays."""
+        """`where` selects among A's records, or those of `chosen_in`, such as what A replays."""
         self.a, self.b, self.where = a, b, where
         self.same_run = a.name == b.name and _files(a) == _files(b)
         chooser = a if chosen_in is None else chosen_in
@@ -81,7 +81,7 @@ class Comparison:
         self.delta_points = self.paired.points
         self.a_only_correct = int((pairing.a.score > pairing.b.score).sum())
         self.b_only_correct = int((pairing.a.score < pairing.b.score).sum())
-        self.chosen_by_result = (chooser is a and conditions.chooses_by_result(where)) or (
+        self.chosen_by_result = (chooser in (a, b) and conditions.chooses_by_result(where)) or (
             self.same_run
             and (conditions.chosen_by_results_of(a, b) or conditions.chosen_by_results_of(b, a))
         )
@@ -182,12 +182,18 @@ class Comparison:
         part = min(tally(self.a.table).items, tally(self.b.table).items)
         return f"targeted: {part:,} of {whole:,}" if part < whole else None
 
+    @property
+    def coverage(self) -> list[str]:
+        """What keeps it from speaking for the whole run."""
+        unfinished = self.same_run and self.b.not_sent
+        return [mark for mark in (unfinished and "unfinished", self.targeted) if mark]
+
     @cached_property
     def against_replay(self) -> "Comparison | None":
         """B against its own replay of A, where it has one."""
         if not self.same_run or conditions.origin_of(self.b) != self.a.condition:
             return None
-        replay = _own_replay(self.a, self.b)
+        replay = own_replay(self.b, replays_of(self.a))
         found = None if replay is None else Comparison(replay, self.b, self.where, self.a)
         return found if found and found.pairs else None
 
@@ -208,7 +214,7 @@ class Comparison:
                 original = (
                     self.a if self.same_run and self.a.condition == origin else audit.under(origin)
                 )
-                replay = _own_replay(original, audit)
+                replay = own_replay(audit, replays_of(original))
             if replay is not None:
                 rows = np.flatnonzero(np.isin(original.table.item, items))
                 again = pair(original.table, rows, replay.table, replay.select(), confirm=False)
@@ -280,6 +286,14 @@ def compare(a: "Audit", b: "Audit", where: str = "") -> Comparison:
     if comparison.pairing.by_content and (of_a or of_b):
         a, b = _borrowing(a, _renamed(of_b, a)), _borrowing(b, _renamed(of_a, b))
         return Comparison(a, b, where)
+    left = comparison.unpaired
+    if left.fingerprint_mismatch and not (
+        comparison.pairing.shared_a.items or left.excluded_or_ungraded
+    ):
+        raise AuditError(
+            f"{' and '.join(comparison.names)} ask different questions under the same ids, so "
+            "there is nothing to pair. Compare runs of one dataset."
+        )
     return comparison
 
 
@@ -294,22 +308,24 @@ def baseline_for(audit: "Audit", condition: str) -> "Audit":
     other = audit.under(condition)
     if (origin := conditions.origin_of(other)) is None:
         return audit
-    replay = _own_replay(audit if audit.condition == origin else audit.under(origin), other)
+    replay = own_replay(
+        other, replays_of(audit if audit.condition == origin else audit.under(origin))
+    )
     return audit if replay is None else replay
 
 
 def replays_of(audit: "Audit") -> list["Audit"]:
     """The conditions that sent this one's requests again unchanged."""
     others = (audit.under(name) for name in audit.conditions if name != audit.condition)
-    return [other for other in others if _is_replay_of(audit, other)]
+    return [other for other in others if is_replay_of(audit, other)]
 
 
-def _own_replay(original: "Audit", audit: "Audit") -> "Audit | None":
+def own_replay(audit: "Audit", replays: list["Audit"]) -> "Audit | None":
     """The replay sent beside a condition, or else the smallest that covers all of its items."""
-    if _is_replay_of(original, audit):
+    if any(replay.condition == audit.condition for replay in replays):
         return None
     beside, covering = [], []
-    for replay in replays_of(original):
+    for replay in replays:
         covered = np.isin(audit.table.item, replay.table.item)
         if covered.any() and conditions.sent_together(audit, replay):
             beside.append(replay)
@@ -318,7 +334,7 @@ def _own_replay(original: "Audit", audit: "Audit") -> "Audit | None":
     return min(beside or covering, key=len, default=None)
 
 
-def _is_replay_of(original: "Audit", audit: "Audit") -> bool:
+def is_replay_of(original: "Audit", audit: "Audit") -> bool:
     if "replay" in audit.declared:
         return _replays(audit, original.condition)
     return Comparison(original, audit, "").is_replay

@@ -1,10 +1,9 @@
 """How two sides were made: what differs, how their items were chosen, and when they ran."""
 
-import json
 import math
 from collections import Counter, defaultdict
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,6 +13,7 @@ from scoreaudit.records.attempt import Attempt
 from scoreaudit.redaction import redact_attempt
 from scoreaudit.scoring.filters import FilterError, parse
 from scoreaudit.scoring.pairing import Pairing, Side
+from scoreaudit.scoring.settings import OFF, TRANSFORMS, by_usual_name, value_text
 
 if TYPE_CHECKING:
     from scoreaudit.audit import Audit
@@ -25,7 +25,6 @@ RENDERING_KINDS = ("padded_option", "missing_option", "missing_context", "gold_o
 _ABOUT_THE_ITEM = ("subject", "suite", "id", "repeat", "gold", "options", "time")
 _VALUES_ABOUT_THE_ITEM = {"is": ("free_form", "corrected"), "finding": RENDERING_KINDS}
 _VALUES_SHOWN = 3
-_LONGEST_VALUE = 160
 # Kolmogorov-Smirnov: a gap between two sides' progress that chance gives once in a thousand.
 _CHANCE_GAP = 1.95
 _HARMLESS_GAP = 0.25
@@ -50,9 +49,8 @@ def settings_of(table: Table, rows: Array) -> dict[str, str]:
         setup = table.store.setups[code]
         named = {"model": setup.model, "api": setup.api, "base_url": setup.base_url}
         safe = redact_attempt(Attempt(id="", settings=named | (setup.settings or {}))).settings
-        for name, value in (safe or {}).items():
-            if value is not None:
-                values[name][_in_words(value)] += int(counts[code])
+        for name, value in (dict.fromkeys(TRANSFORMS, OFF) | by_usual_name(safe)).items():
+            values[name][value_text(name, value)] += int(counts[code])
     return {name: _commonest(seen) for name, seen in values.items()}
 
 
@@ -133,11 +131,3 @@ def _commonest(seen: Counter[str]) -> str:
     return (
         shown if len(seen) <= _VALUES_SHOWN else f"{shown} and {len(seen) - _VALUES_SHOWN:,} more"
     )
-
-
-def _in_words(value: Any) -> str:
-    if isinstance(value, float) and value.is_integer():
-        value = int(value)
-    plain = isinstance(value, str) and value.strip()
-    text = str(value) if plain else json.dumps(value, ensure_ascii=False, sort_keys=True)
-    return text if len(text) <= _LONGEST_VALUE else f"{text[:_LONGEST_VALUE]}…"

@@ -34,17 +34,31 @@ class Effect:
     where: str
     # Set where the effect is that of another condition.
     comparison: Comparison | None = None
+    # The part of the run's observed items that a targeted condition was measured on.
+    share: float = 1.0
 
     @property
     def points(self) -> float | None:
         return Shift(self.before, self.after).points
 
     @property
+    def run_points(self) -> float | None:
+        """What it would do to the whole run's score, if no other item changed."""
+        return None if self.points is None else self.points * self.share
+
+    @property
+    def is_noise(self) -> bool:
+        return bool(self.comparison and self.comparison.is_replay)
+
+    @property
     def condition(self) -> str | None:
-        return self.comparison.b.condition if self.comparison else None
+        """The other condition that it concerns."""
+        return self.name if self.comparison else None
 
     def exceeds(self, margin: float | None) -> bool | None:
-        return None if margin is None or self.points is None else abs(self.points) > margin
+        if margin is None or self.run_points is None:
+            return None
+        return not self.is_noise and abs(self.run_points) > margin
 
     def to_json(self, margin: float | None = None) -> dict[str, Any]:
         found = {
@@ -54,6 +68,8 @@ class Effect:
             "before": self.before.to_json(),
             "after": self.after.to_json(),
             "points": self.points,
+            "run_points": self.run_points,
+            "noise": self.is_noise,
             "summary": self.summary,
             "count": len(self.rows),
             "where": self.where,
@@ -61,6 +77,7 @@ class Effect:
             "exceeds_margin": self.exceeds(margin),
         }
         if compared := self.comparison:
+            found["condition"] = compared.b.condition
             found["against"] = compared.a.condition
             found["targeted"] = compared.targeted
             found["p_value"] = compared.p_value

@@ -11,19 +11,19 @@ from scoreaudit.index.table import Table
 from scoreaudit.records.outcome import Outcome
 from scoreaudit.scoring.views import VIEWS, View
 
-# A record is on the first line that fits it.
+# A record is on the first line that fits it. Each reads well after any count.
 LINES = {
     "reviewed": "changed by reviewers",
-    "serving_failure": "serving failures scored as answers",
-    "request_error": "rejected requests scored as answers",
-    "moderated": "blocked replies scored as answers",
+    "serving_failure": "failed, yet scored",
+    "request_error": "rejected, yet scored",
+    "moderated": "blocked, yet scored",
     "repaired": "repaired by a later attempt",
-    "exposed": "exposed outputs that it did not read",
-    "unscored": "that it left unscored after a fault",
-    "no_verdict": "on which the log holds no verdict",
-    "unread": "right answers that it failed to read",
-    "false_credit": "false credits",
-    "misread": "read differently, with the same verdict",
+    "exposed": "exposed, but not read",
+    "unscored": "left unscored after a fault",
+    "no_verdict": "with no verdict in the log",
+    "unread": "right, but not credited",
+    "false_credit": "credited, but not right",
+    "misread": "misread, to the same verdict",
 }
 _AGREED = len(LINES)
 _LINE = {kind: number for number, kind in enumerate(LINES)}

@@ -10,6 +10,7 @@ from scoreaudit.index.layout import Flag
 from scoreaudit.index.runs import mix
 from scoreaudit.index.states import IS_CORRECT
 from scoreaudit.index.table import Table
+from scoreaudit.scoring.likeness import other_items
 from scoreaudit.scoring.views import VIEWS, View
 
 _OBSERVED = VIEWS["model_observed"][1]
@@ -160,6 +161,9 @@ def _pair(
     if confirm:
         a_content, b_content = _content(a), _content(b)
         same &= (a_content == b_content) | (a_content == 0) | (b_content == 0)
+        unconfirmed = same & ((a_content == 0) | (b_content == 0))
+        rows = a.only(unconfirmed).row, b.only(unconfirmed).row
+        same[unconfirmed] = ~other_items(a_table, rows[0], b_table, rows[1])
     graded = VIEWS["recovered_output"][1]
     shared = same & a.holds(graded) & b.holds(graded)
     observed = shared & a.holds(_OBSERVED) & b.holds(_OBSERVED)

@@ -16,10 +16,10 @@ from scoreaudit.index.table import Table
 from scoreaudit.records.outcome import Outcome
 from scoreaudit.scoring.effect import Category, Effect
 from scoreaudit.scoring.score import tally
+from scoreaudit.scoring.settings import by_usual_name
 from scoreaudit.scoring.terms import mask_of
 from scoreaudit.scoring.views import View
 
-_BUDGET = re.compile(r"max_\w*tok(?:en)?s")
 _EXPOSED = has_outcome(Outcome.MODERATED_EXPOSED)
 
 
@@ -78,7 +78,7 @@ class Repairs:
             at_first,
             once_retried,
             f"Of {counted(int(retried.sum()), 'failed request')} sent again, {mended.sum():,} "
-            f"gave an output, and {(retried & correct).sum():,} of those are correct.",
+            f"gave an output, and {(retried & correct).sum():,} a correct one.",
             mended,
             "is:repaired",
         )
@@ -207,7 +207,5 @@ def _budget_was_raised(table: Table) -> Array:
 
 
 def _budget(settings: dict[str, Any]) -> float:
-    for name, value in settings.items():
-        if _BUDGET.fullmatch(name) and re.fullmatch(r"[0-9]{1,12}(\.0)?", str(value)):
-            return float(value)
-    return math.nan
+    value = str(by_usual_name(settings).get("max_tokens"))
+    return float(value) if re.fullmatch(r"[0-9]{1,12}(\.0)?", value) else math.nan

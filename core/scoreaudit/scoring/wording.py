@@ -4,6 +4,7 @@ from scoreaudit.index.describe import counted, setups
 from scoreaudit.index.table import Table
 from scoreaudit.records.attempt import MAIN
 from scoreaudit.scoring.score import Macro, ReviewEffect, Score
+from scoreaudit.scoring.settings import by_usual_name
 
 
 def interval(span: tuple[float, float] | None, prefix: str = "") -> str:
@@ -25,7 +26,7 @@ def run_facts(table: Table, name: str, condition: str) -> list[str]:
         facts.append(f"condition {condition}")
     if not recorded:
         return [*facts, "settings not recorded"]
-    settings = recorded[0].settings or {}
+    settings = by_usual_name(recorded[0].settings)
     temperature, budget = settings.get("temperature"), settings.get("max_tokens")
     reasoning = settings.get("reasoning")
     if isinstance(reasoning, bool):
@@ -35,9 +36,9 @@ def run_facts(table: Table, name: str, condition: str) -> list[str]:
         if isinstance(temperature, float)
         else f"temp {_or_unknown(temperature)}",
         f"reasoning {_or_unknown(reasoning)}",
-        f"{budget:,} tokens" if isinstance(budget, int) else f"budget {_or_unknown(budget)}",
+        counted(budget, "token") if isinstance(budget, int) else f"budget {_or_unknown(budget)}",
     ]
-    if any(setup.settings != settings for setup in recorded):
+    if any(by_usual_name(setup.settings) != settings for setup in recorded):
         facts.append("mixed settings")
     return facts
 

@@ -7,6 +7,7 @@ from scoreaudit_tui.cli.made_by import made_by
 from scoreaudit_tui.cli.output import print_json, print_table, say
 
 if TYPE_CHECKING:
+    from scoreaudit.audit import Audit
     from scoreaudit.scoring.budget import Budget
 
 margin_option = click.option(
@@ -32,18 +33,20 @@ def command(
     """
     from scoreaudit.scoring.budget import error_budget
 
-    budget = error_budget(opening.audit(path), where, margin)
+    audit = opening.audit(path)
+    budget = error_budget(audit, where, margin)
     if as_json:
         print_json(budget.to_json())
         return
     if budget.effects:
-        _print(budget)
+        _print(audit, budget)
     else:
         say("Nothing moved this score: no repair, ruling, unobserved record or other condition.")
     say(made_by(budget.provenance))
 
 
-def _print(budget: "Budget") -> None:
+def _print(audit: "Audit", budget: "Budget") -> None:
+    from scoreaudit.reports.commands import command_line, compare_line
     from scoreaudit.scoring.budget import NEVER_ADDED
     from scoreaudit.scoring.shift import points_text
 
@@ -51,22 +54,20 @@ def _print(budget: "Budget") -> None:
     for category, effects in budget.by_category.items():
         table.append([category.label.capitalize(), "", "", "", ""])
         for effect in effects:
-            marks = [
-                effect.comparison and effect.comparison.targeted,
-                effect.exceeds(budget.margin) and "over the margin",
-            ]
+            mark = "over the margin" if effect.exceeds(budget.margin) else ""
+            if effect.share < 1 and not effect.is_noise:
+                whole = f"{points_text(effect.run_points)} on the whole run"
+                mark = f"{whole}, {mark}" if mark else whole
             figures = str(effect.before), str(effect.after), points_text(effect.points)
-            table.append([f"  {effect.title}", *figures, ", ".join(str(m) for m in marks if m)])
+            table.append([f"  {effect.title}", *figures, mark])
     print_table(table, "lrrr")
     say()
     for effect in budget.effects:
         say(f"{effect.title}. {effect.summary}")
         if compared := effect.comparison:
-            against = compared.a.condition
-            flag = "" if against == compared.a.conditions[0] else f" --against {against}"
-            say(f"  scoreaudit compare PATH --condition {effect.condition}{flag}")
+            say(f"  {compare_line(compared)}")
         else:
-            say(f"  scoreaudit records PATH --where '{effect.where}'")
+            say(f"  {command_line(audit, 'records', where=effect.where)}")
     say(f"\n{NEVER_ADDED}")
-    if budget.margin_remark:
-        say(budget.margin_remark)
+    for remark in budget.remarks:
+        say(remark)

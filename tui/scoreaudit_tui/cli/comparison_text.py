@@ -20,8 +20,8 @@ def print_comparison(comparison: Comparison) -> None:
     say(f"\n{comparison.summary}")
     if fair := comparison.against_replay:
         say(f"Against its replay ({fair.a.condition}): {fair.summary}")
-    if comparison.targeted:
-        say(f"Only part of the run ({comparison.targeted}).")
+    if comparison.coverage:
+        say(f"Only part of the run ({', '.join(comparison.coverage)}).")
     if comparison.pairs:
         _print_counts(comparison)
     if len(comparison.subjects) > 1:

@@ -5,14 +5,19 @@ from typing import Any
 _HASHES_SHOWN = 3
 
 
-def made_by(provenance: dict[str, Any]) -> str:
-    hashes = [source["sha256"][:12] for source in provenance["sources"]]
+def made_by(*provenances: dict[str, Any]) -> str:
+    """For one run, or for several that were scored alike."""
+    first = provenances[0]
+    hashes = list(dict.fromkeys(s["sha256"][:12] for each in provenances for s in each["sources"]))
+    more = len(hashes) - _HASHES_SHOWN
     facts = [
-        f"scoreaudit {provenance['version']}",
-        f"sha256 {', '.join(hashes[:_HASHES_SHOWN])}{', ...' * (len(hashes) > _HASHES_SHOWN)}",
-        f"run {provenance['run']}",
-        f"condition {provenance['condition']}",
-        provenance["where"] and f"where {provenance['where']}",
-        provenance["simulated"] and "simulated",
+        f"scoreaudit {first['version']}",
+        f"sha256 {', '.join(hashes[:_HASHES_SHOWN])}"
+        + f" and {more:,} more (--json lists all)" * (more > 0),
+        f"run {first['run']}" * (len(provenances) == 1),
+        f"condition {', '.join(dict.fromkeys(each['condition'] for each in provenances))}",
+        first["where"] and f"where {first['where']}",
+        first.get("first_attempt") and "first attempts",
+        "simulated" * any(each["simulated"] for each in provenances),
     ]
     return " · ".join(filter(None, facts))

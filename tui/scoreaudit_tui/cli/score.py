@@ -5,6 +5,7 @@ import click
 
 from scoreaudit.errors import AuditError
 from scoreaudit_tui.cli import options
+from scoreaudit_tui.cli.made_by import made_by
 from scoreaudit_tui.cli.output import print_json, print_table, say
 
 if TYPE_CHECKING:
@@ -64,12 +65,12 @@ def _every_run(workspace: "Workspace", opening: options.Opening, first: bool) ->
 
 
 def _print_runs(audits: list["Audit"], scores: list["Score"], as_json: bool) -> None:
-    from scoreaudit.scoring.common import common_views
+    from scoreaudit.scoring.common import common_scores
     from scoreaudit.scoring.views import VIEW_NAMES
 
     where = scores[0].provenance["where"]
-    common = common_views([(audit.table, audit.select(where)) for audit in audits])
-    rows = list(zip(audits, scores, common, strict=True))
+    common = common_scores([(audit.table, audit.select(where)) for audit in audits])
+    rows = list(zip(audits, scores, common.views, strict=True))
     if as_json:
         runs = [{"run": a.name, **s.to_json(), "common": shared.to_json()} for a, s, shared in rows]
         print_json({"runs": runs})
@@ -79,8 +80,11 @@ def _print_runs(audits: list["Audit"], scores: list["Score"], as_json: bool) -> 
         items = f"{score.items:,}{' (partial)' * score.partial}"
         table.append([audit.name, items, *map(str, score.views.values()), str(shared)])
     print_table(table, "lrrrrr")
-    say("\nRuns are never pooled. --run NAME shows one in full.")
-    say(_made_by(scores[0], [source for s in scores for source in s.provenance["sources"]]))
+    say()
+    if remark := common.remark([audit.name for audit in audits]):
+        say(remark)
+    say("Runs are never pooled. --run NAME shows one in full.")
+    say(made_by(*(score.provenance for score in scores)))
 
 
 def _print_score(audit: "Audit", score: "Score", by: str | None) -> None:
@@ -98,7 +102,7 @@ def _print_score(audit: "Audit", score: "Score", by: str | None) -> None:
     say()
     for remark in wording.remarks(score):
         say(remark)
-    say(_made_by(score, score.provenance["sources"]))
+    say(made_by(score.provenance))
 
 
 def _print_views(score: "Score") -> None:
@@ -143,17 +147,3 @@ def _print_groups(score: "Score", by: str) -> None:
     table.append(["Mean", "", *(wording.macro(mean, by) for mean in macro.values())])
     say()
     print_table(table, "lrrrr")
-
-
-def _made_by(score: "Score", sources: list[dict[str, str]]) -> str:
-    made = score.provenance
-    hashes = list(dict.fromkeys(source["sha256"][:12] for source in sources))
-    more = f" and {len(hashes) - 3} more (--json lists all)" if len(hashes) > 3 else ""
-    facts = [
-        f"scoreaudit {made['version']}",
-        f"sha256 {', '.join(hashes[:3])}{more}",
-        f"condition {made['condition']}",
-        made["where"] and f"where {made['where']}",
-        made["first_attempt"] and "first attempts",
-    ]
-    return " · ".join(filter(None, facts))
