@@ -7,6 +7,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 import scoreaudit
+from scoreaudit.findings.pictures import Timeline
 from support.commands import printed_json, refusal, run
 from support.endpoints import Scripted, completion
 from support.logs import PROMPT, write_lines
@@ -58,7 +59,7 @@ def test_it_states_how_the_score_was_measured(log, suffix):
         "63.64% (7/11) as delivered",
         "Sent again: 1, of which 1 gave an output. Unresolved: 1.",
         "The prompts are not recorded",
-        "The temperature, reasoning mode and output budget were not recorded",
+        "The temperature, reasoning mode, output budget and prompt template were not recorded",
         "within 63.64–81.82%",
         "Not interleaved with main: other",
         "targeted: 2 of 11",
@@ -159,3 +160,47 @@ def test_bad_targets_are_refused_and_freeze_nothing(log, tmp_path):
     (tmp_path / "same.md").hardlink_to(log)
     assert "never changed" in refusal("report", log, "--out", tmp_path / "same.md")
     assert not list(tmp_path.glob("*.audit/reports/*"))
+
+
+def test_the_methods_name_the_template_the_dataset_and_the_sample(tmp_path):
+    settings = {"template": "fixed-four", "max_new_tokens": 1}
+    lines = [right(n, subject=f"s{n % 3}", settings=settings) for n in range(12)]
+    log = write_lines(tmp_path / "run.jsonl", lines)
+    text = report(log).text
+    assert "budget of 1 token and the prompt template fixed-four." in text
+    assert "The dataset's name was not recorded. Of the subjects, 3 have exactly 4 items" in text
+    scoreaudit.open(log).declare_condition("main", {"dataset": "metals.csv", "per_subject": 4})
+    assert (
+        "of metals.csv in 3 subjects. The items are a random sample of up to 4" in report(log).text
+    )
+
+
+def test_the_command_under_repaired_failures_prints_their_count(tmp_path):
+    log = write_lines(tmp_path / "run.jsonl", [page(0), page(1), right(2), right(0), wrong(1)])
+    section = report(log).text.split("Serving failures")[1].split("Prompt validation")[0]
+    (command,) = re.findall(r"^scoreaudit (.*)$", section, re.MULTILINE)
+    assert printed_json(*shlex.split(command))["outcomes"]["serving_failure"] == 2
+
+
+def test_quarters_are_those_of_the_timeline(tmp_path):
+    builders = [page, blocked, right, blocked, right, right, page, page, right]
+    log = write_lines(tmp_path / "run.jsonl", [build(n) for n, build in enumerate(builders)])
+    quarters = Timeline(scoreaudit.open(log)).stretches(4)
+    shown = [f"{each.failed.fraction_text} {each.blocked.fraction_text}" for each in quarters]
+    assert shown == ["1/3 1/2", "0/2 1/2", "1/2 0/1", "1/2 0/1"]
+    rows = re.findall(r"Quarter \d\s+\S+ \((\S+)\)\s+\S+ \((\S+)\)", report(log).text)
+    assert [" ".join(row) for row in rows] == shown
+
+
+def test_a_replay_gets_a_row_and_bars_show_the_effect_on_the_whole_run(tmp_path):
+    lines = [(wrong if n < 2 else right)(n, subject=f"s{n % 2}") for n in range(20)]
+    lines += [page(n) for n in range(20, 24)] + [right(n) for n in range(20, 24)]
+    for name, build in (("hot", right), ("again", wrong)):
+        lines += [build(n, subject=f"s{n}", condition=name) for n in range(2)]
+    log = write_lines(tmp_path / "run.jsonl", lines)
+    scoreaudit.open(log).declare_condition("again", {"from": "main", "replay": True})
+    text = report(log, suffix=".html").text
+    assert "Unchanged replays" in text
+    assert text.count("By subject, observed on both sides") == 1
+    html = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert re.findall(r'width="([\d.]+)%" y="3" height="10"', html) == ["50.00", "0.00", "25.00"]

@@ -43,22 +43,24 @@ class Timeline:
         self._in_incident[covered(records.bursts, len(records.order))] = True
 
     def stretches(self, count: int) -> list[Stretch]:
-        size = len(self._records.order)
-        edges = np.unique(np.arange(count + 1) * size // count).tolist()
+        sizes = map(len, np.array_split(self._records.order, count))
+        edges = np.unique(np.cumsum([0, *sizes])).tolist()
         return [self._stretch(start, stop) for start, stop in pairwise(edges)]
 
     def _stretch(self, start: int, stop: int) -> Stretch:
         records, rows = self._records, self._records.order[start:stop]
         first, subjects = records.first_outcome[rows], np.bincount(records.table.subject[rows])
         commonest = np.argsort(-subjects, kind="stable")[: np.count_nonzero(subjects)]
+        failed = int(among(first, *FAILED).sum())
         return Stretch(
             start=start,
             stop=stop,
             time=records.time_at(start),
             rows=rows,
             outcomes=Tally(first * np.uint8(states.GRADES) + np.uint8(states.UNGRADED)),
-            failed=View(int(among(first, *FAILED).sum()), len(rows)),
-            blocked=View(int(among(first, *BLOCKED).sum()), len(rows)),
+            failed=View(failed, len(rows)),
+            # A request that failed could not be blocked. Where all did, none of them was.
+            blocked=View(int(among(first, *BLOCKED).sum()), len(rows) - failed or len(rows)),
             in_incident=bool(self._in_incident[start:stop].any()),
             subjects=[records.table.subjects[code] for code in commonest],
         )
