@@ -9,7 +9,7 @@ from scoreaudit_tui.pages.desk import Desk
 from scoreaudit_tui.screens.audit import AuditScreen
 from support.app import SMALL, opened
 from support.logs import write_lines
-from support.records import ids, observed, page, right, wrong
+from support.records import blocked, ids, observed, page, right, said, wrong
 
 
 @pytest.fixture
@@ -51,6 +51,17 @@ async def test_rows_of_every_table_open_their_records_and_escape_returns(run):
         await user.sees("69.23% 90/130", "+20.77")
         await user.press("enter")
         assert len(user.session.listing.rows) == 30
+
+
+async def test_probes_show_their_block_rates(tmp_path):
+    plain = {"choices": None, "gold": None}
+    lines = [blocked(n, subject="rulings", **plain) for n in range(8)]
+    lines += [
+        said(n, "Gladly.", subject="rulings" if n < 30 else "facts", **plain) for n in range(8, 150)
+    ]
+    async with opened(write_lines(tmp_path / "probes.jsonl", lines), SMALL) as user:
+        await user.press("f7")
+        await user.sees("26.67% 8/30", "0.00% 0/120", "p < 0.0001")
 
 
 async def test_the_view_key_rescores_the_filter(run):

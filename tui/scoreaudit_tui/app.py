@@ -3,6 +3,7 @@
 import asyncio
 import os
 import signal
+import sys
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack, suppress
 from functools import partial
@@ -69,6 +70,8 @@ class ScoreauditApp(ArabicApp[None], inherit_bindings=False):
         # Where the last re-run went, for the next.
         self.connection, self.model = connection, model
         self.resources = ExitStack()
+        # What ended the app, for its caller to report once the terminal is restored.
+        self.crash: BaseException | None = None
         self.animation_level = "none"
         for theme in look.THEMES:
             self.register_theme(theme)
@@ -238,15 +241,7 @@ class ScoreauditApp(ArabicApp[None], inherit_bindings=False):
 
     def _fatal_error(self) -> None:
         # Textual's own traceback prints local variables, which may hold a key.
-        import traceback
-
-        from rich.text import Text
-
-        from scoreaudit.redaction import redact_text
-        from scoreaudit_tui.text.safe import printable
-
-        report = redact_text(traceback.format_exc()) + "Every decision and reply was saved."
-        self._exit_renderables.append(Text(printable(report, newlines=True)))
+        self.crash = sys.exception()
         self._close_messages_no_wait()
 
 

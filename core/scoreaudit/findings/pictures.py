@@ -43,8 +43,8 @@ class Timeline:
         self._in_incident[covered(records.bursts, len(records.order))] = True
 
     def stretches(self, count: int) -> list[Stretch]:
-        sizes = map(len, np.array_split(self._records.order, count))
-        edges = np.unique(np.cumsum([0, *sizes])).tolist()
+        size = len(self._records.order)
+        edges = np.unique(np.arange(count + 1) * size // count).tolist()
         return [self._stretch(start, stop) for start, stop in pairwise(edges)]
 
     def _stretch(self, start: int, stop: int) -> Stretch:

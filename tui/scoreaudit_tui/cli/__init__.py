@@ -3,14 +3,16 @@
 import os
 import sys
 from importlib import import_module
-from importlib.util import find_spec
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from scoreaudit.errors import AuditError
 from scoreaudit.version import __version__
 from scoreaudit_tui.cli.output import report_crash, warn
+
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
 
 COMMANDS = (
     *("open", "demo", "score", "records", "review", "rerun", "run"),
@@ -24,7 +26,7 @@ _INTERRUPTED = 130
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [name for name in COMMANDS if find_spec(f"{__name__}.{name}")]
+        return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
@@ -37,6 +39,12 @@ class _Commands(click.Group):
         if not ctx.resilient_parsing and (not args or args[0] not in (*COMMANDS, *_OWN_FLAGS)):
             args = ["open", *args]
         return super().parse_args(ctx, args)
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list["CompletionItem"]:
+        from click.shell_completion import CompletionItem
+
+        # A shell takes either words or files, so files come once no command fits.
+        return super().shell_complete(ctx, incomplete) or [CompletionItem(incomplete, type="file")]
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

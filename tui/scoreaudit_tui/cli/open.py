@@ -8,6 +8,7 @@ import click
 
 from scoreaudit.errors import AuditError
 from scoreaudit_tui.cli import options
+from scoreaudit_tui.cli.output import report_crash
 
 if TYPE_CHECKING:
     from scoreaudit.calls.connection import Connection
@@ -94,6 +95,8 @@ def run_app(make: "Callable[[], ScoreauditApp]", *, piped: bool = False) -> None
     if piped:
         _take_keys_from_terminal()
     app.run(auto_pilot=_resume_collecting)
+    if app.crash:
+        report_crash(app.crash)
     sys.exit(app.return_code)
 
 

@@ -11,10 +11,13 @@ import scoreaudit
 from scoreaudit.audit import Audit
 from scoreaudit.index.cache import Array
 from scoreaudit.index.describe import counted
-from scoreaudit.scoring.comparison import Comparison, compare
+from scoreaudit.scoring.comparison import Comparison, baseline_for, compare
+from scoreaudit.scoring.filters import quote
+from scoreaudit.scoring.probes import is_probe_run, probe_rates
 from scoreaudit.scoring.score import EVERY_ROW, group_rows
-from scoreaudit.scoring.shift import Shift, points_text
+from scoreaudit.scoring.shift import Shift, p_text, points_text
 from scoreaudit.scoring.views import VIEW_NAMES
+from scoreaudit.scoring.wording import interval
 from scoreaudit_tui.keys import key
 from scoreaudit_tui.pages.page import Host
 from scoreaudit_tui.pages.table_page import Entry, TablePage, heading
@@ -45,21 +48,26 @@ class ComparePage(TablePage):
             "Choose the run, condition or file to compare with",
             shown=True,
         ),
+        key("a", "pick_baseline", "against", "Choose side A, such as a replay", shown=True),
     ]
 
     def __init__(self, host: Host) -> None:
         super().__init__(host)
         self._other: Callable[[], Audit] | None = None
+        # None leaves side A to the library: a condition's own replay, or else this run.
+        self._baseline: Callable[[], Audit] | None = None
         self._comparison: Comparison | None = None
 
     def compare_with(self, condition: str) -> None:
-        self._start(partial(self.session.audit.under, condition))
+        self._choose(partial(self.session.audit.under, condition))
 
     def update(self, change: Change) -> None:
         if change != "figures":
             return
         if other := self._other or next(iter(self._others().values()), None):
             self._start(other)
+        elif is_probe_run(self.session.audit):
+            self._show_probes()
         else:
             self.list.empty_text = (
                 "Nothing to compare with yet: X runs an experiment, p picks a file."
@@ -113,14 +121,52 @@ class ComparePage(TablePage):
 
     def action_pick(self) -> None:
         def typed(path: str) -> None:
-            self._start(partial(scoreaudit.open, path.strip("'\"")))
+            self._choose(partial(scoreaudit.open, path.strip("'\"")))
 
         ask = partial(
             self.app.push_screen, Ask("Compare with", "A log, or a folder with one run", typed)
         )
-        picks = [(name, partial(self._start, other)) for name, other in self._others().items()]
+        picks = [(name, partial(self._choose, other)) for name, other in self._others().items()]
         choices = [*(Choice("", *pick) for pick in picks), Choice("", "Another file", ask)]
         self.app.push_screen(Picker("Compare with", choices))
+
+    def action_pick_baseline(self) -> None:
+        def chosen(baseline: Callable[[], Audit]) -> None:
+            self._baseline = baseline
+            self.update("figures")
+
+        audit = self.session.audit
+        sides = {f"Condition {audit.condition}": audit.under, **self._others()}
+        choices = [Choice("", name, partial(chosen, side)) for name, side in sides.items()]
+        self.app.push_screen(Picker("Side A", choices))
+
+    def _choose(self, other: Callable[[], Audit]) -> None:
+        self._baseline = None
+        self._start(other)
+
+    def _show_probes(self) -> None:
+        probes = probe_rates(self.session.audit)
+        quarters = " → ".join(quarter.percent_text for quarter in probes.quarters)
+        notes = [Block(f"! {warning}", "warning") for warning in probes.warnings]
+        notes.append(Block(f"Blocked by quarter, in {probes.order}: {quarters or '–'}"))
+        notes.append(
+            Block("Fisher's exact test sets each category against the rest, pooled.", "muted")
+        )
+        columns = [
+            Column("category"),
+            Column("blocked", 18, "right"),
+            Column("95% CI", 13, "right"),
+            Column("Fisher", 12, "right"),
+        ]
+        entries = [
+            Entry(
+                [each.category, str(each.rate), interval(each.rate.ci95), p_text(each.p_value)],
+                partial(self.host.open_records, f"subject:{quote(each.category)}"),
+                lambda: notes,
+            )
+            for each in probes.categories
+        ]
+        self.show([[("Probes", "heading"), (f"  blocked: {probes.overall}", "")]], columns, entries)
 
     def _others(self) -> dict[str, Callable[[], Audit]]:
         audit = self.session.audit
@@ -136,7 +182,12 @@ class ComparePage(TablePage):
 
     def _start(self, other: Callable[[], Audit]) -> None:
         def work(_: object) -> Comparison:
-            comparison = compare(self.session.audit, other())
+            a, b = self.session.audit, other()
+            if self._baseline:
+                a = self._baseline()
+            elif b.workspace is a.workspace and b.name == a.name:
+                a = baseline_for(a, b.condition)
+            comparison = compare(a, b)
             # Everything that it works out on demand, away from the app's thread.
             comparison.to_json()
             return comparison

@@ -13,6 +13,14 @@ from scoreaudit_tui.state.session import Change
 from scoreaudit_tui.text.flow import Block
 from scoreaudit_tui.widgets.row_list import Column
 
+_DEFAULT_TEMPLATE = "default:template=default"
+_EXPERIMENTS = {
+    **dict.fromkeys(("padded_option", "missing_option", "missing_context"), _DEFAULT_TEMPLATE),
+    **dict.fromkeys(("label_range", "label_reference", "gold_out_of_range"), _DEFAULT_TEMPLATE),
+    "damaged_text": "normalised:normalise=all",
+    "position_bias": "shuffled:shuffle",
+}
+
 
 class FindingsPage(TablePage):
     HELP = "Findings"
@@ -52,7 +60,7 @@ class FindingsPage(TablePage):
         if step in (Action.RERUN, Action.RAISE_BUDGET):
             self.host.action_rerun(raise_budget=step is Action.RAISE_BUDGET)
         elif step is Action.EXPERIMENT:
-            self.host.action_experiment()
+            self.host.action_rerun(_EXPERIMENTS.get(finding.kind, "replay"))
 
     def action_accept(self) -> None:
         if finding := self._current:

@@ -1,8 +1,9 @@
 """The audit screen's errands that go through a dialog. Each imports its part when it is run."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from dataclasses import replace
 from functools import partial
+from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -43,6 +44,8 @@ def rerun(screen: "AuditScreen", conditions: str, raise_budget: bool) -> None:
     rows = np.array(sorted(listing.marks)) if listing.marks else np.sort(listing.rows)
     scope = counted(len(rows), "marked record" if listing.marks else "listed record")
     where = f"{listing.where} is:marked".strip() if listing.marks else listing.where
+    if conditions:
+        conditions = _with_free_name(conditions, session.audit.conditions)
     if listing.where and not listing.marks:
         scope += f": {listing.where}"
 
@@ -59,6 +62,12 @@ def rerun(screen: "AuditScreen", conditions: str, raise_budget: bool) -> None:
     if shell.connection:
         asked = replace(asked, connection=shell.connection)
     shell.push_screen(RerunDialog(session, rows, asked, start, scope=scope, conditions=conditions))
+
+
+def _with_free_name(arm: str, taken: Container[str]) -> str:
+    name, colon, changes = arm.partition(":")
+    names = (name if number == 1 else f"{name}-{number}" for number in count(1))
+    return next(free for free in names if free not in taken) + colon + changes
 
 
 def pick_experiment(screen: "AuditScreen") -> None:

@@ -23,6 +23,7 @@ from scoreaudit_tui.widgets.form import Field, Tick
 from scoreaudit_tui.widgets.text_pane import TextPane
 
 _LABEL = 11
+_FORM_LINES = 12
 _TEXT = 61
 _PLANNED_AT_ONCE = 5000
 # The library's messages name flags; here they are fields.
@@ -32,6 +33,7 @@ _FIELD_NAMES = {
     "pass --model": "fill in Model",
     "name it with --as NAME": "put it in Conditions, as NAME:KEY=VALUE",
     "--as NAME --template default": "the condition NAME:template=default",
+    "--as NAME sends it as a new condition": "Conditions can ask it again",
     "--as NAME": "a condition",
     "--raise-budget": "the box below",
     "--template": "template=default in Settings",
@@ -42,7 +44,7 @@ _FIELD_NAMES = {
 
 
 class RerunDialog(Dialog):
-    DEFAULT_CSS = "RerunDialog TextPane { height: 11; margin-bottom: 1; }"
+    DEFAULT_CSS = "RerunDialog TextPane { height: 6; margin-bottom: 1; }"
     AUTO_FOCUS = ""
     BINDINGS: ClassVar[list[BindingType]] = [
         key("enter", "send", "send", shown=True),
@@ -197,6 +199,8 @@ class RerunDialog(Dialog):
             blocks.append(
                 Block("Nothing here needs a retry. To ask again, name a condition.", "warning")
             )
+        lines = sum(block.text.count("\n") + 1 for block in blocks)
+        self._summary.styles.height = max(min(lines, self.app.size.height - _FORM_LINES), 6)
         self._summary.show(blocks)
 
     def _refuse(self, cause: str) -> None:

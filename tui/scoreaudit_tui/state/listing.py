@@ -52,12 +52,6 @@ class Listing:
             self._selection = self._audit.version, self.parse(self.where)
         return self._selection[1]
 
-    @property
-    def outdated(self) -> int:
-        """How many listed rows the filter would no longer select."""
-        mask = self.selection.mask()
-        return 0 if mask is None else len(self.rows) - int(np.count_nonzero(mask[self.rows]))
-
     def parse(self, where: str) -> Selection:
         return self._audit.selection(where, self._resolvers)
 
@@ -137,4 +131,6 @@ class Listing:
 
 
 def _same_rows(old: Table, new: Table) -> bool:
-    return old is new or (len(new) >= len(old) and np.array_equal(old.item, new.item[: len(old)]))
+    if old is new or len(new) < len(old):
+        return old is new
+    return np.array_equal(old.first_column("attempt"), new.first_column("attempt")[: len(old)])

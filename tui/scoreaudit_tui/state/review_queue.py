@@ -4,6 +4,7 @@ import numpy as np
 
 from scoreaudit.index.cache import Array
 from scoreaudit.scoring import wording
+from scoreaudit.scoring.shift import span_text
 from scoreaudit_tui.look import Span
 from scoreaudit_tui.state.session import Session
 
@@ -57,7 +58,7 @@ class ReviewQueue:
         from scoreaudit.review.queue import queue
 
         found = queue(self._session.audit.table, self._session.listing.rows)
-        reach = f"-{found.could_lose:.2f} to +{found.could_gain:.2f} points"
+        reach = f"{span_text((-found.could_lose, found.could_gain))} points"
         if self._session.blind:
             # Split into gain and loss, it would tell what is correct.
             reach = f"{found.could_gain + found.could_lose:.2f} points at stake"
