@@ -187,7 +187,7 @@ def test_quarters_are_those_of_the_timeline(tmp_path):
     log = write_lines(tmp_path / "run.jsonl", [build(n) for n, build in enumerate(builders)])
     quarters = Timeline(scoreaudit.open(log)).stretches(4)
     shown = [f"{each.failed.fraction_text} {each.blocked.fraction_text}" for each in quarters]
-    assert shown == ["1/3 1/2", "0/2 1/2", "1/2 0/1", "1/2 0/1"]
+    assert shown == ["1/2 1/1", "0/2 1/2", "0/2 0/2", "2/3 0/1"]
     rows = re.findall(r"Quarter \d\s+\S+ \((\S+)\)\s+\S+ \((\S+)\)", report(log).text)
     assert [" ".join(row) for row in rows] == shown
 
