@@ -11,6 +11,8 @@ from scoreaudit.errors import AuditError
 from scoreaudit.index.layout import NO_OPTION, UNKNOWN, Flag
 from scoreaudit.index.record import Record, letter_or_none
 from scoreaudit.index.table import Table
+from scoreaudit.readers.log import ReadOptions
+from scoreaudit.readers.registry import read_log
 from scoreaudit.readers.tables.exported import DERIVED
 from scoreaudit.readers.tables.ids import RowIds
 from scoreaudit.readers.tables.table import Row
@@ -42,6 +44,23 @@ def export(audit: Audit, rows: Where, out: Path) -> int:
     except OSError as error:
         raise AuditError(f"{out}: {error.strerror or error}.") from None
     return count
+
+
+def check_replaceable(audit: Audit, out: Path) -> None:
+    """Refuses an `out` that holds anything but an earlier export."""
+    _check_target(audit, out)
+    if out.suffix.lower() in WRITERS and out.is_file() and not _is_expendable(out):
+        raise AuditError(f"{out}: exists, and is not an earlier export. --force replaces it.")
+
+
+def _is_expendable(path: Path) -> bool:
+    try:
+        if not path.stat().st_size:
+            return True
+        first = next(iter(read_log(path, ReadOptions()).attempts), None)
+    except (AuditError, OSError):
+        return False
+    return first is not None and PROVENANCE in first.extra
 
 
 def _check_target(audit: Audit, out: Path) -> None:

@@ -16,9 +16,10 @@ from scoreaudit_tui.cli.output import warn
 )
 @options.where_option
 @click.option("--first-attempt", is_flag=True, help="Give each record's first attempt.")
+@click.option("--force", is_flag=True, help="Replace a file that is not an earlier export.")
 @options.opening_options
 def command(
-    path: str, out: Path, where: str, first_attempt: bool, opening: options.Opening
+    path: str, out: Path, where: str, first_attempt: bool, force: bool, opening: options.Opening
 ) -> None:
     """Write the audited records as a table, which can be opened again.
 
@@ -27,7 +28,10 @@ def command(
       scoreaudit export run.jsonl --out run.parquet
       scoreaudit export run.eval --where is:disputed --out disputed.xlsx
     """
-    from scoreaudit.reports.export import export
+    from scoreaudit.reports.export import check_replaceable, export
 
-    count = export(opening.audit(path, first_attempt=first_attempt), where, out.expanduser())
+    audit = opening.audit(path, first_attempt=first_attempt)
+    if not force:
+        check_replaceable(audit, out.expanduser())
+    count = export(audit, where, out.expanduser())
     warn(f"Wrote {count:,} record{'s' * (count != 1)} to {out}.")
