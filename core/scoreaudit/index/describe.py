@@ -1,6 +1,8 @@
 """Facts about a run that are not scores: its conditions, settings, sources and warnings."""
 
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import msgspec
@@ -33,13 +35,44 @@ def conditions(store: Store, run: Run) -> list[str]:
     return list(dict.fromkeys(store.groups[number].condition for number in groups))
 
 
+def holds_attempt(store: Store, run: Run, attempt: str) -> bool:
+    wanted = np.array([attempt_number(attempt)], np.uint64)
+    position = max(store.find(source, wanted).item() for source in run.sources)
+    reruns, parents = store.reruns
+    origin = next(iter(parents[reruns == position].tolist()), position)
+    return origin >= 0 and store.value("group", origin) in run.groups
+
+
 def setups(table: Table) -> list[tuple[Setup, int]]:
-    """How the records' first attempts were sent, the commonest way first, with counts."""
-    if len(table.store.setups) == 1:
-        return [(table.store.setups[0], len(table))]
-    counts = np.bincount(table.first_column("setup"))
-    order = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
-    return [(table.store.setups[code], int(counts[code])) for code in order]
+    """How the attempts that count were sent, ladder aside: the commonest way first, with counts."""
+    known = table.store.setups
+    if len(known) == 1:
+        return [(known[0], len(table))]
+    first, counting = table.first_column("setup"), table.column("setup")
+    changed = first != counting
+    counts = np.bincount(first[~changed])
+    ways = [(known[code], int(counts[code])) for code in np.flatnonzero(counts).tolist()]
+    resent = table.counting[changed] >= table.store.first_rerun
+    later = Counter(
+        zip(first[changed].tolist(), counting[changed].tolist(), resent.tolist(), strict=True)
+    )
+    ways += [(_settled(known[a], known[b], ours), count) for (a, b, ours), count in later.items()]
+    return sorted(ways, key=lambda way: -way[1])
+
+
+def _settled(first: Setup, counting: Setup, resent: bool) -> Setup:
+    """The logged settings as they ended up, with the budget that they began with."""
+    settings, used = dict(first.settings or {}), counting.settings or {}
+    # A re-run respells the logged settings, and changes only those that it says it did.
+    for name in [*(counting.adjusted or ()), *(() if resent else used)]:
+        if name in settings and not name.startswith("max_"):
+            settings[name] = used.get(name)
+    return replace(
+        first,
+        settings={name: value for name, value in settings.items() if value is not None} or None,
+        adjusted=counting.adjusted,
+        simulated=first.simulated or counting.simulated,
+    )
 
 
 def not_sent(table: Table, run: Run, condition: str, declared: dict[str, Any]) -> int:
@@ -73,6 +106,8 @@ def warnings(store: Store, run: Run, *, complete: bool) -> list[str]:
         source = store.sources[number]
         name, folder = source.path.name, source.folder
         found += [f"{name}: {note}" for note in (source.spool.notes if source.spool else ())]
+        if flags := " ".join(source.remembered):
+            found.append(f"{name}: read with {flags}, remembered in its audit folder's manifest.")
         found += _skipped(name, source.skipped)
         for part in source.reruns:
             found += _skipped(str(part.path), part.extent.skipped)

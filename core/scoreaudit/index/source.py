@@ -24,6 +24,8 @@ class Source:
         self.path = path
         self.folder = AuditFolder(folder, None if folder == beside(path) else origin_of(path))
         self.options = _with_remembered(given, self.folder)
+        # The flags that an earlier call gave, and that apply to this one unasked.
+        self.remembered = [flag for flag in _flags(self.options) if flag not in _flags(given)]
         self.spool: Spool | None = None
         if not _is_read_in_place(path, self.options):
             self.spool = spool_of(path, self.options)
@@ -89,7 +91,13 @@ class Source:
         self._index = FileIndex(Path(self.spool.path))
 
     def remember_options(self) -> None:
-        """Keep the answers that made the file readable, where the folder can be written."""
+        """Keep the answers that made the file readable, where the folder can be written.
+
+        A call that contradicts what is remembered is a one-off, and leaves nothing behind.
+        """
+        earlier = _with_remembered(ReadOptions(), self.folder)
+        if not set(_flags(earlier)) <= set(_flags(self.options)):
+            return
         choices = msgspec.to_builtins(self.options)
         # These two choose what to look at, so a later plain open must not inherit them.
         choices.pop("metric", None)
@@ -115,6 +123,12 @@ def _has_unlettered_golds(indexed: Indexed) -> bool:
         if any(map(needs_lettering, indexed.attempts(sample))):
             return True
     return False
+
+
+def _flags(options: ReadOptions) -> list[str]:
+    """The choices that are remembered, as they would be typed."""
+    flags = [f"--column {role}={name}" for role, name in options.columns.items()]
+    return flags if options.index_base is None else [*flags, f"--index-base {options.index_base}"]
 
 
 def _with_remembered(given: ReadOptions, folder: AuditFolder) -> ReadOptions:

@@ -40,6 +40,11 @@ class Setup:
     adjusted: dict[str, str] | None
     simulated: bool
 
+    @property
+    def dropped(self) -> dict[str, str]:
+        """The settings that were asked for and could not be sent, each with why."""
+        return {name: why for name, why in (self.adjusted or {}).items() if " not sent: " in why}
+
 
 class Store:
     """A snapshot. An attempt is a position: the sources' own attempts first, then re-runs."""

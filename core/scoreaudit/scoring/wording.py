@@ -27,8 +27,9 @@ def run_facts(table: Table, name: str, condition: str) -> list[str]:
     if not recorded:
         return [*facts, "settings not recorded"]
     settings = by_usual_name(recorded[0].settings)
-    temperature, budget = settings.get("temperature"), settings.get("max_tokens")
-    reasoning = settings.get("reasoning")
+    shown = dict.fromkeys(recorded[0].dropped, "not sent") | settings
+    temperature, budget = shown.get("temperature"), shown.get("max_tokens")
+    reasoning = shown.get("reasoning")
     if isinstance(reasoning, bool):
         reasoning = "on" if reasoning else "off"
     facts += [
