@@ -5,10 +5,12 @@ import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import msgspec
 
 from scoreaudit.calls.endpoint import Endpoint
+from scoreaudit.calls.providers import guess_provider
 from scoreaudit.errors import AuditError, did_you_mean
 from scoreaudit.places import user_folder
 
@@ -78,15 +80,26 @@ class Connection:
             provider=self.provider or named.provider or "",
             headers={**named.headers, **self.headers},
         )
-        return replace(endpoint, key=_key(self.api_key_env or named.api_key_env, endpoint))
+        variable = _key_variable(self.api_key_env or named.api_key_env, endpoint)
+        return replace(endpoint, key=variable and _value(variable), key_variable=variable)
 
 
-def _key(variable: str | None, endpoint: Endpoint) -> str | None:
-    if variable is not None:
-        if key := os.environ.get(variable, "").strip():
-            return key
+def _key_variable(named: str | None, endpoint: Endpoint) -> str | None:
+    """The variable that holds the key for this endpoint, if any is set."""
+    if named is not None:
+        if _value(named):
+            return named
         # Not quoted, since people pass the key itself here by mistake.
         raise AuditError("The variable named by --api-key-env (or api_key_env) is not set.")
-    if endpoint.api == "anthropic" and (key := os.environ.get("ANTHROPIC_API_KEY", "").strip()):
-        return key
-    return os.environ.get("OPENAI_API_KEY", "").strip() or None
+    # By the host alone: a gateway that speaks Anthropic's API may well take the usual key.
+    if guess_provider(urlsplit(endpoint.base_url).hostname or "", None) == "anthropic":
+        usual = ["ANTHROPIC_API_KEY"]
+    elif endpoint.api == "anthropic":
+        usual = ["ANTHROPIC_API_KEY", "OPENAI_API_KEY"]
+    else:
+        usual = ["OPENAI_API_KEY"]
+    return next(filter(_value, usual), None)
+
+
+def _value(variable: str) -> str:
+    return os.environ.get(variable, "").strip()

@@ -16,6 +16,8 @@ _ROUTES = {
     "responses": "/responses",
 }
 APIS = tuple(_ROUTES)
+# By this header of its replies, an endpoint says that no model stands behind it.
+SIMULATED_HEADER = "x-scoreaudit-simulated"
 
 _SECRET_NAME = re.compile(r"key|auth|token|secret|cookie|passw|^sig$", re.IGNORECASE)
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
@@ -30,6 +32,8 @@ class Endpoint:
     provider: str = ""
     key: str | None = field(default=None, repr=False)
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+    # The environment variable that the key was read from.
+    key_variable: str | None = field(default=None, compare=False)
 
     def __post_init__(self) -> None:
         _check_url(self.base_url)

@@ -10,7 +10,7 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
-from scoreaudit.calls.endpoint import Endpoint
+from scoreaudit.calls.endpoint import SIMULATED_HEADER, Endpoint
 from scoreaudit.calls.giving_up import Watch
 from scoreaudit.calls.payload import Payload, build_payload, refused_field
 from scoreaudit.calls.policy import Policy
@@ -169,6 +169,7 @@ class _Sender:
             headers=reply.headers,
             body=reply.body,
             error=reply.error,
+            simulated=request.simulated or SIMULATED_HEADER in (reply.headers or {}),
             time=round(sent, 6),
             latency=round(time.perf_counter() - started, 4),
         )

@@ -12,6 +12,7 @@ from scoreaudit.calls.progress import is_result
 from scoreaudit.calls.rerun_options import RerunOptions
 from scoreaudit.calls.resuming import describe_change, outstanding
 from scoreaudit.calls.retrying import Batch, budget_cap
+from scoreaudit.calls.settings import standard_settings
 from scoreaudit.calls.variants import Unsendable, Variation
 from scoreaudit.errors import AuditError
 from scoreaudit.index.cache import Array
@@ -29,7 +30,7 @@ def experiment(audit: Audit, rows: Array, options: RerunOptions) -> Batch:
     # The run's own ladder would undo a condition that is about the budget.
     if options.raise_budget or not any("max_tokens" in arm.settings for arm in arms):
         batch.budget_cap = budget_cap(audit, options)
-    logged = [audit.request_for(row, 0) for row in rows.tolist()]
+    logged = [_as_accepted(audit, row) for row in rows.tolist()]
     for arm in arms:
         protocol = _protocol(audit, arm, arms, options, batch.budget_cap)
         stored = _stored(audit, arm.name, protocol)
@@ -46,6 +47,17 @@ def experiment(audit: Audit, rows: Array, options: RerunOptions) -> Batch:
         raise AuditError(f"None of these records can be sent: {next(iter(batch.left_out))}.")
     batch.requests = interleave(batch.requests, options.seed)
     return batch
+
+
+def _as_accepted(audit: Audit, row: int) -> Attempt:
+    """The record's first request, without the settings that the provider would not take."""
+    request, table = audit.request_for(row, 0), audit.table
+    dropped = table.store.setups[table.store.value("setup", table.counting.item(row))].dropped
+    if not dropped:
+        return request
+    asked = standard_settings(request.settings)
+    settings = {name: value for name, value in asked.items() if name not in dropped}
+    return replace(request, settings=settings, adjusted=dropped)
 
 
 def _arms(audit: Audit, options: RerunOptions) -> list[Arm]:

@@ -16,7 +16,7 @@ _REFUSALS = 20
 _DENIALS = 4
 _LONGEST_HINT = 120.0
 _ADVICE = {
-    401: "Check the key (OPENAI_API_KEY or --api-key-env).",
+    401: "Check the key (OPENAI_API_KEY, ANTHROPIC_API_KEY or --api-key-env).",
     404: "Check --model and --base-url, which usually ends in /v1.",
 }
 

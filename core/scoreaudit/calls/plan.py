@@ -118,6 +118,8 @@ class Plan:
             return "unknown: pass --base-url"
         source = ", suggested by the opened file" if self.url_from_file else ""
         key = "with your key" if self.endpoint.secrets else "without a key"
+        if self.endpoint.key and self.endpoint.key_variable:
+            key += f" from {self.endpoint.key_variable}"
         return f"{self.endpoint.base_url}{source}, {key}"
 
     def _describe_tokens(self) -> str:

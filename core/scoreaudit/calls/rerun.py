@@ -15,6 +15,7 @@ from scoreaudit.calls.policy import Policy
 from scoreaudit.calls.progress import Progress, Summary
 from scoreaudit.calls.rerun_options import RerunOptions
 from scoreaudit.calls.retrying import retries
+from scoreaudit.calls.run_file import is_live
 from scoreaudit.errors import AuditError
 from scoreaudit.records.attempt import Attempt
 
@@ -39,6 +40,7 @@ def plan_rerun(audit: Audit, rows: Where, options: RerunOptions) -> Plan:
     """
     if not audit.is_indexed:
         raise AuditError("The file is still being read, so it is not yet known what is missing.")
+    _refuse_if_live(audit)
     if isinstance(rows, str):
         options = replace(options, where=rows)
     if options.model is None and (model := options.connection.named.model):
@@ -59,6 +61,7 @@ def plan_rerun(audit: Audit, rows: Where, options: RerunOptions) -> Plan:
     @contextmanager
     def open_store() -> Iterator[Store]:
         if requests:
+            _refuse_if_live(own)
             for source in own.sources:
                 source.folder.check_writable()
             for name, protocol in batch.protocols.items():
@@ -76,6 +79,15 @@ def plan_rerun(audit: Audit, rows: Where, options: RerunOptions) -> Plan:
         notes=_notes(audit, len(selected), requests, options),
         before=batch.before,
     )
+
+
+def _refuse_if_live(audit: Audit) -> None:
+    for source in audit.sources:
+        if is_live(source.path):
+            raise AuditError(
+                f"{source.path.name}: the run is live, and retries its own failures. "
+                "Wait for it to end, or stop it."
+            )
 
 
 def _endpoint(requests: list[Attempt], connection: Connection) -> Endpoint | None:

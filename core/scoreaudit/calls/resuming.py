@@ -56,10 +56,16 @@ def describe_change(
         before, after = old.get(name), new.get(name)
         if isinstance(before, Mapping) and isinstance(after, Mapping) and before != after:
             return describe_change(before, after)
+        if before != after and name == "where":
+            return f"{_selection(before)}, not {_selection(after)}"
         if before != after:
             return f"{name} {_shown(before)}, not {_shown(after)}"
     return None
 
 
 def _shown(value: Any) -> str:
-    return "unset" if value is None else in_words(value)
+    return "unset" if value in (None, "") else in_words(value)
+
+
+def _selection(where: str | None) -> str:
+    return f"the filter {in_words(where)}" if where else "all records"

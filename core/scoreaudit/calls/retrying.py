@@ -89,9 +89,8 @@ def _raised(
     spent = budget_of(settings) or record.classification.output_tokens
     rung = budget_of(settings) or max(spent or 0, _ASSUMED_BUDGET)
     budget = larger or next_budget(rung, cap)
-    if budget is None and options.raise_budget and options.policy.budget_cap is None:
-        # They ask for more than the run's own ladder gave, and have set no limit.
-        budget = 2 * rung
+    if budget is None and options.raise_budget:
+        raise Unsendable(f"truncated at the cap of {cap:,} tokens (--budget-cap raises it)")
     if budget is None or budget <= (spent or 0):
         raise Unsendable("truncated at that budget already" if options.raise_budget else _TRUNCATED)
     return replace(

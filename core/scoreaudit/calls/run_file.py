@@ -4,7 +4,7 @@ import os
 import time
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from scoreaudit.errors import AuditError
@@ -12,14 +12,37 @@ from scoreaudit.records.attempt import Attempt
 from scoreaudit.records.disk import append_lines, signature
 from scoreaudit.records.folder import AuditFolder
 from scoreaudit.records.lines import BadLine, format_line, parse_line
+from scoreaudit.records.placing import beside
 
 RecordKey = tuple[str, str, str, str, str]
 
 _SYNC_SECONDS = 1.0
+# Long enough for someone who only looks at the lock to let go of it.
+_LOCK_SECONDS = 0.1
 
 
 def record_key(attempt: Attempt) -> RecordKey:
     return attempt.condition, attempt.suite, attempt.subject, attempt.id, attempt.repeat
+
+
+def is_live(path: Path) -> bool:
+    """Whether a run is writing to this record file now."""
+    if not _lock_path(path).exists():
+        return False
+    from filelock import FileLock, Timeout
+
+    # A lock that cannot be opened, as in a read-only folder, tells nothing.
+    with suppress(OSError):
+        try:
+            with FileLock(_lock_path(path), timeout=_LOCK_SECONDS):
+                pass
+        except Timeout:
+            return True
+    return False
+
+
+def _lock_path(path: Path) -> Path:
+    return beside(path) / "run" / ".lock"
 
 
 class RunFile:
@@ -69,7 +92,7 @@ class RunFile:
         """Keeps other runs out. The system lets go of the lock when a process is killed."""
         from filelock import FileLock, Timeout
 
-        lock = FileLock(self.folder.path / "run" / ".lock", timeout=0)
+        lock = FileLock(_lock_path(self.path), timeout=_LOCK_SECONDS)
         try:
             with self._reporting():
                 Path(lock.lock_file).parent.mkdir(parents=True, exist_ok=True)

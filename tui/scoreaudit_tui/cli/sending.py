@@ -88,12 +88,19 @@ def exit_if_unfinished(summary: Summary) -> None:
     if summary.stopped:
         warn(f"scoreaudit: {summary.stopped}")
     if summary.remaining:
-        failed = f", {summary.failed:,} of them after failing" if summary.failed else ""
-        warn(
-            f"Unfinished: {summary.remaining:,} of {summary.total:,} remain{failed}. "
-            "The same command sends only those."
-        )
+        warn(_unfinished(summary))
     sys.exit(UNFINISHED)
+
+
+def _unfinished(summary: Summary) -> str:
+    one, unsent = summary.remaining == 1, summary.remaining - summary.failed
+    causes = [f"{summary.failed:,} failed"] * (summary.failed > 0)
+    causes += [f"{unsent:,} not finished"] * (summary.failed > 0 and unsent > 0)
+    return (
+        f"Unfinished: {summary.remaining:,} of {summary.total:,} remain{'s' * one}"
+        + f" ({', '.join(causes)})" * bool(causes)
+        + f". The same command sends only {'that one' if one else 'those'}."
+    )
 
 
 def _show_prompt(request: Attempt) -> None:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+from scoreaudit.calls.endpoint import SIMULATED_HEADER
 from scoreaudit.calls.simulated import wire
 from scoreaudit.calls.simulated.chance import Dice
 from scoreaudit.calls.simulated.faults import Fault, Faults
@@ -69,6 +70,10 @@ class SimulatedEndpoint(LoopbackServer):
         return {served.item: served for served in self.served if served.item}
 
     def _handle(self, request: Request) -> Response:
+        response = self._answer(request)
+        return response._replace(headers=(*response.headers, (SIMULATED_HEADER, "true")))
+
+    def _answer(self, request: Request) -> Response:
         call = wire.read_call(request)
         if isinstance(call, Response):
             return call
