@@ -1,4 +1,5 @@
 import json
+import shlex
 
 import pytest
 from click.testing import CliRunner
@@ -60,7 +61,7 @@ def test_bad_flags_are_one_line(dataset, flags):
 def test_an_open_incident_fails_until_it_is_accepted(outage):
     result = run("check", outage)
     assert result.exit_code == 1
-    assert "scoreaudit rerun PATH --where finding:incident" in result.stdout
+    assert shlex.join(["rerun", str(outage), "--where", "finding:incident"]) in result.stdout
     assert run("check", outage, "--accept", "incident").exit_code == 2
     assert "Did you mean" in run("check", outage, "--accept", "incidnt", "--note", "x").stderr
     assert run("check", outage, "--accept", "incident", "--note", "Known outage").exit_code == 0

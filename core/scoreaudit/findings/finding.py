@@ -9,18 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scoreaudit.findings.defect import Origin
+from scoreaudit.index.describe import counted as counted
+from scoreaudit.scoring.effect import Category as Category
 
 Rows = NDArray[np.intp]
-
-
-class Category(StrEnum):
-    MEASUREMENT_DEFECT = "measurement_defect"
-    ENDPOINT_BEHAVIOUR = "endpoint_behaviour"
-    EVALUATION_PROTOCOL = "evaluation_protocol"
-
-    @property
-    def label(self) -> str:
-        return self.value.replace("_", " ")
 
 
 class State(StrEnum):
@@ -107,10 +99,6 @@ class Finding(msgspec.Struct, kw_only=True, frozen=True, eq=False):
 
 def as_rows(rows: Iterable[int]) -> Rows:
     return np.unique(np.fromiter(rows, dtype=np.intp))
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def first_few(names: Sequence[str], limit: int = 4) -> str:

@@ -48,11 +48,11 @@ def position_bias(records: Records) -> Iterator[Finding]:
     yield Finding(
         kind="position_bias",
         category=Category.EVALUATION_PROTOCOL,
-        summary=f"The model favours {label}: it is {share(int(chosen[favourite]), len(rows))} "
-        f"of the answers, and {right[favourite] / len(rows):.1%} of their gold.",
+        summary=f"The model favours {label}: it chose {label} in "
+        f"{share(int(chosen[favourite]), len(rows))} of its answers, "
+        f"but {label} is right in only {share(int(right[favourite]), len(rows))}.",
         evidence=(
-            f"Wrong answers that went to {label}: {share(int(drawn.sum()), int(could.sum()))}, "
-            f"where chance gives {chance:.1%}",
+            *_pull(label, drawn[could], options[could], gold[could] == favourite),
             "Chosen / gold: "
             + ", ".join(f"{letter(n)} {chosen[n]:,}/{right[n]:,}" for n in range(width)),
         ),
@@ -90,6 +90,25 @@ def answer_language(records: Records) -> Iterator[Finding]:
             ),
             next_step=NextStep(Action.SHOW, "Read these answers."),
             rows=np.flatnonzero(hit),
+        )
+
+
+def _pull(label: str, drawn: Array, options: Array, is_gold: Array) -> Iterator[str]:
+    """Evidence from the wrong answers that were tested, in counts that a reader can repeat."""
+    of_two = options == 2
+    yield (
+        f"Wrong answers that went to {label}, where the gold is another option: "
+        f"{share(int(drawn.sum()), int((~is_gold).sum()))}"
+    )
+    if not of_two.all():
+        yield (
+            f"With three options or more: {share(int(drawn[~of_two].sum()), int((~of_two).sum()))}"
+            f", where chance gives {(1 / (options[~of_two] - 1.0)).mean():.1%}"
+        )
+    if of_two.any():
+        yield (
+            f"With two options: {drawn[of_two].sum():,} went to {label}, "
+            f"and {is_gold.sum():,} away from it"
         )
 
 

@@ -24,11 +24,16 @@ _DAMAGE = {
         "|[طظ][§¨©ª«¬®¯°±²³´µ¶·¸¹„…†‡ˆ][طظ]"
     ),
 }
+# A code page without Arabic leaves a question mark for each letter. One run alone may be a blank
+# to fill in or emphasis, so it takes two words of them.
+_LOST_LETTERS = re.compile(r"(?<![\w?])\?{2,}[ ,.:]+\?{2,}")
 _PERSIAN_LETTER = re.compile("[یکھ]")
 _PERSIAN_OR_URDU = re.compile(r"[ےںٹڈڑ]|\b(?:است|از|را|این|کدام|که|برای|چه|چند|چیست|کیست)\b")
 
 
 def damage_in(text: str) -> Iterator[Defect]:
+    if "??" in text and _LOST_LETTERS.search(text):
+        yield Defect("damaged_text", Origin.DATA, "Letters saved as question marks")
     if text.isascii():
         return
     unusual = _UNUSUAL_CHARACTER.search(text)

@@ -1,4 +1,4 @@
-"""`truncation`, `mixed_settings` and `reasoning`: whether the run kept to one protocol."""
+"""`truncation`, `mixed_settings`, `dropped_setting`, `reasoning`: did the run keep its protocol?"""
 
 import json
 import re
@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from scoreaudit.findings.finding import Action, Category, Finding, NextStep, State, counted, share
-from scoreaudit.findings.records import FAILED, Records, among
+from scoreaudit.findings.records import FAILED, Records, among, rejections
 from scoreaudit.index.cache import Array
 from scoreaudit.index.layout import Flag
 from scoreaudit.index.store import Setup
@@ -85,6 +85,34 @@ def mixed_settings(records: Records) -> Iterator[Finding]:
             evidence=tuple(evidence),
             points=records.points(count),
             next_step=NextStep(Action.EXPERIMENT, "Run them with the usual settings, and compare."),
+            rows=np.flatnonzero(hit),
+        )
+
+
+def dropped_setting(records: Records) -> Iterator[Finding]:
+    dropped = [
+        {name: why for name, why in rejections(setup).items() if name in setup.dropped}
+        for setup in records.table.store.setups
+    ]
+    if not any(dropped):
+        return
+    setup = records.table.column("setup")
+    hit = np.array(list(map(bool, dropped)))[setup] & records.kept
+    remarks: Counter[tuple[str, str]] = Counter()
+    for code, count in enumerate(np.bincount(setup[hit]).tolist()):
+        remarks += Counter(dict.fromkeys(dropped[code].items(), count))
+    if remarks:
+        names = ", ".join(dict.fromkeys(name for name, _ in remarks))
+        yield Finding(
+            kind="dropped_setting",
+            category=Category.EVALUATION_PROTOCOL,
+            summary=f"The provider rejected {names}, so its own default applied in "
+            f"{share(int(hit.sum()), int(records.kept.sum()))} of records.",
+            evidence=tuple(
+                f"{name} {why} ({counted(count, 'record')})"
+                for (name, why), count in remarks.most_common()
+            ),
+            next_step=NextStep(Action.SHOW, "Say so beside the score."),
             rows=np.flatnonzero(hit),
         )
 

@@ -12,6 +12,7 @@ from scoreaudit.findings.finding import Rows
 from scoreaudit.findings.texts import Texts, texts_of
 from scoreaudit.index.cache import Array
 from scoreaudit.index.layout import OUTCOMES
+from scoreaudit.index.store import Setup
 from scoreaudit.records.outcome import Outcome
 from scoreaudit.redaction import redact_attempt
 
@@ -21,6 +22,12 @@ if TYPE_CHECKING:
 # A log that kept only text stores a failed request as an empty answer.
 FAILED = (Outcome.SERVING_FAILURE, Outcome.REQUEST_ERROR, Outcome.EMPTY)
 BLOCKED = (Outcome.MODERATED, Outcome.MODERATED_EXPOSED)
+_BAD_PARAMETER = (400, 422)
+
+
+def rejections(setup: Setup) -> dict[str, str]:
+    """The settings that the provider rejected, each with what was done about it."""
+    return {name: why for name, why in (setup.adjusted or {}).items() if "provider rejected" in why}
 
 
 def among(codes: Array, *outcomes: Outcome) -> Array:
@@ -47,9 +54,17 @@ class Records:
 
     @cached_property
     def first_outcome(self) -> Array:
-        """What came back the first time, as a reviewer ruled where that attempt counts."""
+        """What came back the first time, as a reviewer ruled where that attempt counts.
+
+        A parameter that was rejected, and at once sent otherwise, is no failure of the endpoint.
+        """
         table = self.table
-        return np.where(table.counting == table.first, table.outcome, table.first_column("outcome"))
+        first, settled = table.first_column("outcome"), table.counting == table.first
+        amended = np.array([bool(rejections(setup)) for setup in table.store.setups])
+        if amended.any():
+            refused = np.isin(table.first_column("status"), _BAD_PARAMETER)
+            settled |= refused & amended[table.column("setup")]
+        return np.where(settled, table.outcome, first)
 
     @cached_property
     def times(self) -> Array | None:

@@ -19,7 +19,7 @@ from scoreaudit.findings import (
 )
 from scoreaudit.findings.defect import Origin
 from scoreaudit.findings.defects import DEFECT_KINDS
-from scoreaudit.findings.finding import Finding, Rows, State, as_rows
+from scoreaudit.findings.finding import Action, Finding, Rows, State, as_rows
 from scoreaudit.findings.records import Records
 
 if TYPE_CHECKING:
@@ -36,6 +36,7 @@ _CHECKS: dict[tuple[str, ...], Callable[[Records], Iterable[Finding]]] = {
     ("position_bias",): habits.position_bias,
     ("answer_language",): habits.answer_language,
     ("mixed_settings",): protocol.mixed_settings,
+    ("dropped_setting",): protocol.dropped_setting,
     ("missing_items",): coverage.check,
     ("reasoning",): protocol.reasoning,
 }
@@ -81,10 +82,12 @@ def _ruled(finding: Finding, accepted: dict[str, str]) -> Finding:
     return finding
 
 
-def _seriousness(finding: Finding) -> tuple[bool, bool, bool, float]:
+def _seriousness(finding: Finding) -> tuple[bool, bool, bool, bool, float]:
     # A flaw in the dataset is the same for every model, so it yields to this run's own faults.
     return (
         finding.state is not State.OPEN,
+        # Until an outage is repaired, every other figure rests on part of the run.
+        not (finding.kind == "incident" and finding.next_step.action is Action.RERUN),
         not finding.fails_check,
         finding.origin is Origin.DATA,
         -(finding.points or 0),

@@ -1,11 +1,16 @@
+import shlex
 import sys
+from collections import Counter
+from dataclasses import asdict, replace
 from typing import TYPE_CHECKING
 
 import click
 
 from scoreaudit.errors import AuditError, did_you_mean
+from scoreaudit.records.attempt import MAIN
 from scoreaudit_tui.cli import options
 from scoreaudit_tui.cli.finding_text import print_finding
+from scoreaudit_tui.cli.made_by import made_by
 from scoreaudit_tui.cli.output import print_json, say, warn
 
 if TYPE_CHECKING:
@@ -14,8 +19,8 @@ if TYPE_CHECKING:
 
 # By action: the command that takes the next step, and the flags that it needs besides a filter.
 _COMMANDS = {
-    "rerun": ("rerun", ""),
-    "raise_budget": ("rerun", " --raise-budget"),
+    "rerun": ("rerun",),
+    "raise_budget": ("rerun", "--raise-budget"),
 }
 
 
@@ -53,6 +58,9 @@ def command(
     audit = opening.audit(path, reviewer=reviewer, writes=bool(accept))
     if accept:
         _accept(audit, accept, note, where)
+        undo = _command("review", path, opening, "--undo")
+        for kind in dict.fromkeys(accept):
+            warn(f"Accepted {kind}. `{undo}` takes it back.")
     findings = find(audit, where=where)
     failing = sum(finding.fails_check for finding in findings)
     if as_json:
@@ -62,8 +70,9 @@ def command(
         )
     else:
         for finding in findings:
-            _print(finding)
-        _print_verdict(audit, len(findings), failing, where)
+            _print(finding, _next_steps(audit, finding, path, opening))
+        say(_verdict(findings, len(audit)))
+        say(made_by(audit.provenance(where)))
     sys.exit(1 if failing else 0)
 
 
@@ -79,37 +88,57 @@ def _accept(audit: "Audit", kinds: tuple[str, ...], note: str, where: str) -> No
             raise AuditError(f'{audit.name} has no finding "{kind}" to accept.{hint}')
     for kind in dict.fromkeys(kinds):
         audit.accept(kind, note)
-        warn(f"Accepted {kind}. `scoreaudit review PATH --undo` takes it back.")
 
 
-def _print(finding: "Finding") -> None:
+def _print(finding: "Finding", next_steps: list[str]) -> None:
     facts = [finding.category.label, finding.state.value]
     if finding.points:
         facts.append(f"up to {finding.points:.2f} points")
+    print_finding(finding, *facts, serious=finding.fails_check, last_lines=next_steps)
+
+
+def _next_steps(
+    audit: "Audit", finding: "Finding", path: str, opening: options.Opening
+) -> list[str]:
+    from scoreaudit.findings.mending import mending_conditions
+
     lines = [f"Accepted: {finding.note}" if finding.note else f"Next: {finding.next_step.text}"]
     if len(finding.rows):
-        name, flags = _COMMANDS.get(finding.next_step.action, ("records", ""))
-        where = f"'{finding.where}'" if finding.within else finding.where
-        lines.append(f"  scoreaudit {name} PATH --where {where}{flags}")
-    print_finding(finding, *facts, serious=finding.fails_check, last_lines=lines)
+        name, *flags = _COMMANDS.get(finding.next_step.action, ("records",))
+        lines.append(f"  {_command(name, path, opening, '--where', finding.where, *flags)}")
+    for condition, count in mending_conditions(audit, finding):
+        name = "compare" if audit.condition == MAIN else "score"
+        lines += [
+            f'The condition "{condition}" holds {count:,} of these items without the defect.',
+            f"  {_command(name, path, replace(opening, condition=condition))}",
+        ]
+    return lines
 
 
-def _print_verdict(audit: "Audit", found: int, failing: int, where: str) -> None:
-    from scoreaudit.findings.finding import counted
+def _command(name: str, path: str, opening: options.Opening, *flags: str) -> str:
+    """A command to paste, which opens the run as this one did."""
+    words = ["scoreaudit", name, path]
+    for field, given in asdict(opening).items():
+        for value in given if isinstance(given, tuple | list) else [given]:
+            words += [] if value is None else [f"--{field.replace('_', '-')}", str(value)]
+    return shlex.join([*words, *flags])
 
-    verdict = f"{counted(found, 'finding')} in {counted(len(audit), 'record')}"
-    if failing:
-        say(f"Failed: {verdict}. Repair those marked !, or --accept KIND --note TEXT.")
-    else:
-        say(f"Passed: {verdict}.")
-    made = audit.provenance(where)
-    hashes = [source["sha256"][:12] for source in made["sources"]]
-    facts = [
-        f"scoreaudit {made['version']}",
-        f"sha256 {', '.join(hashes[:3])}{', ...' if len(hashes) > 3 else ''}",
-        f"run {made['run']}",
-        f"condition {made['condition']}",
-        where and f"where {where}",
-        made["simulated"] and "simulated",
+
+def _verdict(findings: list["Finding"], records: int) -> str:
+    from scoreaudit.findings.finding import State
+    from scoreaudit.index.describe import counted
+
+    failing = sum(finding.fails_check for finding in findings)
+    others = Counter(finding.state for finding in findings if not finding.fails_check)
+    rest = [
+        counted(others[state], "remark") if state is State.OPEN else f"{others[state]} {state}"
+        for state in State
+        if others[state]
     ]
-    say(" · ".join(filter(None, facts)))
+    scope = f"in {counted(records, 'record')}" + f" (besides {', '.join(rest)})" * bool(rest)
+    if not failing:
+        return f"Passed: nothing to repair {scope}."
+    return (
+        f"Failed: {counted(failing, 'finding')} to repair {scope}. "
+        "Repair those marked !, or --accept KIND --note TEXT."
+    )

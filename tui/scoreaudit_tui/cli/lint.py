@@ -1,4 +1,6 @@
+import hashlib
 import sys
+from pathlib import Path
 
 import click
 
@@ -25,18 +27,20 @@ def command(dataset: str, choice: DatasetChoice, strict: bool, as_json: bool) ->
       scoreaudit lint arabicmmlu.csv --template fixed-four
       scoreaudit lint mmlu/ --template mine.j2 --strict --json
     """
-    from scoreaudit.findings.finding import counted
     from scoreaudit.findings.lint import lint
+    from scoreaudit.index.describe import counted
 
     template = choice.build_template()
     loaded = choice.load(dataset)
     findings = lint(loaded.items, template, loaded.examples)
     failing = [finding for finding in findings if strict or finding.stops_run]
+    digest = _file_sha256(dataset)
     if as_json:
         provenance = {
             "version": __version__,
             "dataset": loaded.name,
-            "sha256": loaded.sha256,
+            "sha256": digest or loaded.sha256,
+            "items_sha256": loaded.sha256,
             "subjects": list(choice.subject),
             "per_subject": choice.per_subject,
             "seed": choice.seed,
@@ -51,9 +55,19 @@ def command(dataset: str, choice: DatasetChoice, strict: bool, as_json: bool) ->
         rendering = sum(finding.stops_run for finding in findings)
         say(
             f"{'Failed' if failing else 'Passed'}: {counted(len(loaded.items), 'item')}, "
-            f"{counted(rendering, 'defect')} of the rendering, "
-            f"{len(findings) - rendering} of the data."
+            f"{counted(rendering, 'kind')} of defect in the rendering and "
+            f"{len(findings) - rendering} in the data."
             + (" --json names every item." if findings else "")
         )
-        say(f"scoreaudit {__version__} · sha256 {loaded.sha256[:12]} · template {template.name}")
+        source = f"sha256 {digest[:12]}" if digest else f"items' sha256 {loaded.sha256[:12]}"
+        say(f"scoreaudit {__version__} · {source} · template {template.name}")
     sys.exit(1 if failing else 0)
+
+
+def _file_sha256(dataset: str) -> str | None:
+    """None where the dataset is not one file."""
+    path = Path(dataset).expanduser()
+    if not path.is_file():
+        return None
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
