@@ -50,6 +50,8 @@ def test_the_walkthrough_runs(tmp_path, monkeypatch):
         text = text.replace("http://127.0.0.1:8000/v1", server.base_url)
         text = text.replace("fixtures/", shlex.quote(f"{ROOT.as_posix()}/fixtures/"))
         exits = {words[0]: run(*words).exit_code for words in commands(text) if words[0] != "demo"}
+    assert run("report", "mine.jsonl", "--out", "mine.md").exit_code == 0
+    assert "a random sample of up to 5 a subject" in Path("mine.md").read_text(encoding="utf-8")
     assert exits == dict.fromkeys(
         ("score", "budget", "compare", "report", "export", "lint", "run", "check"), 0
     )

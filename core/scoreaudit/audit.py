@@ -14,7 +14,7 @@ from scoreaudit.index.record import Record, read_records
 from scoreaudit.index.runs import Run
 from scoreaudit.index.source import Source
 from scoreaudit.index.table import Table
-from scoreaudit.index.workspace import Workspace
+from scoreaudit.index.workspace import Snapshot, Workspace
 from scoreaudit.records.attempt import MAIN, Attempt
 from scoreaudit.records.entries import Entry
 from scoreaudit.records.identity import writer_name
@@ -31,7 +31,10 @@ Where = str | Sequence[int] | Array
 
 
 class Audit:
-    """Use it from one thread; only `store` may be called from others."""
+    """Change it from one thread; `store` alone may be called from any.
+
+    Another thread may read it, and must drop its result if `version` has risen meanwhile.
+    """
 
     def __init__(
         self,
@@ -42,15 +45,16 @@ class Audit:
         first_attempt: bool = False,
         reviewer: str | None = None,
         borrowed_errata: Sequence[Entry] = (),
+        snapshot: Snapshot | None = None,
     ) -> None:
         self.workspace = workspace
         self.first_attempt = first_attempt
-        self.reviewer = Reviewer(reviewer, workspace.sources, self._take_in)
+        self.reviewer = Reviewer(reviewer, workspace.sources, self._take_in, self._concerns_run)
         # Rises with every change, so that clients know when to work things out again.
         self.version = 0
         self._reviewer_name = reviewer
         self._borrowed_errata = borrowed_errata
-        self._snapshot = workspace.snapshot
+        self._snapshot = snapshot or workspace.snapshot
         self.run: Run = self._snapshot.runs[run]
         known = self.conditions
         if condition is not None and condition not in known:
@@ -80,7 +84,7 @@ class Audit:
     def conditions(self) -> list[str]:
         """The run's conditions, `main` first."""
         names = describe.conditions(self._snapshot.store, self.run)
-        return sorted(names, key=lambda name: name != MAIN)
+        return sorted(names, key=lambda name: name != MAIN) or [MAIN]
 
     @property
     def declared(self) -> dict[str, Any]:
@@ -147,6 +151,7 @@ class Audit:
             first_attempt=self.first_attempt if first_attempt is None else first_attempt,
             reviewer=self._reviewer_name,
             borrowed_errata=borrowed_errata or self._borrowed_errata,
+            snapshot=self._snapshot,
         )
 
     # Reading.
@@ -296,7 +301,9 @@ class Audit:
         # A run's name depends on what else was opened, so it matters only within a shared file.
         runs = self._snapshot.runs.values()
         alone = all(run is self.run or self.run.sources[0] not in run.sources for run in runs)
-        return alone or (entry.details or {}).get("run") == self.name
+        if alone or not entry.attempt:
+            return alone or (entry.details or {}).get("run") == self.name
+        return describe.holds_attempt(self._snapshot.store, self.run, entry.attempt)
 
     def _finding_mask(self, values: Sequence[str]) -> Array:
         from scoreaudit.findings.registry import KINDS, rows_of

@@ -5,7 +5,7 @@ import pytest
 
 from scoreaudit.index.states import STATES
 from scoreaudit.scoring import wording
-from scoreaudit.scoring.common import common_views
+from scoreaudit.scoring.common import common_scores
 from scoreaudit.scoring.views import count_states
 from support.records import (
     audit_of,
@@ -152,7 +152,7 @@ def test_the_account_names_each_difference_from_the_harness(tmp_path):
 def test_runs_share_only_items_that_all_observed_with_the_same_content(tmp_path):
     one = audit_of(tmp_path, [right(1), right(2), right(3)], "one.jsonl")
     two = audit_of(tmp_path, [wrong(1), page(2), right(3, question="Another?")], "two.jsonl")
-    found = common_views([(audit.table, audit.select()) for audit in (one, two)])
+    found = common_scores([(audit.table, audit.select()) for audit in (one, two)]).views
     assert list(map(str, found)) == ["100.00% 1/1", "0.00% 0/1"]
 
 

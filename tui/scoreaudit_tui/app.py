@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
+from tempfile import gettempdir
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from textual import events
@@ -18,6 +19,7 @@ from textual.widgets import Input
 
 from scoreaudit.audit import Audit
 from scoreaudit.errors import AuditError
+from scoreaudit.index.cache import is_scratch
 from scoreaudit.index.workspace import Workspace
 from scoreaudit.opening import pick_run
 from scoreaudit_tui import look
@@ -141,7 +143,7 @@ class ScoreauditApp(ArabicApp[None], inherit_bindings=False):
 
     def would_lose_work(self, audit: Audit) -> bool:
         """Refuses where decisions and replies would vanish with the copy of a piped log."""
-        piped = any(_is_temporary(s.path) and s.path.name == "stdin" for s in audit.sources)
+        piped = any(is_scratch(source.path) for source in audit.sources)
         if piped and not self.opening.audit_dir:
             self.refuse("A piped log has no folder to keep work in. Open it with --audit-dir DIR.")
             return True
@@ -247,4 +249,5 @@ class ScoreauditApp(ArabicApp[None], inherit_bindings=False):
 
 def _is_temporary(path: Path) -> bool:
     """The demo's run and a piped log are gone once the app ends."""
-    return path.parent.name.startswith("scoreaudit-")
+    folder = path.resolve().parent
+    return folder.name.startswith("scoreaudit-") and folder.parent == Path(gettempdir()).resolve()

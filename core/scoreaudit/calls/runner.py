@@ -24,6 +24,9 @@ from scoreaudit.records.attempt import MAIN, Attempt
 from scoreaudit.records.item import Item
 from scoreaudit.redaction import redact_attempt
 
+# A run may carry on in another order, from a renamed file, or with a larger sample.
+_MAY_CHANGE = ("order", "dataset", "per_subject")
+
 Protocols = dict[str, dict[str, Any]]
 
 
@@ -38,6 +41,9 @@ class RunOptions:
     # "random" interleaves subjects and conditions; "file" keeps the items' order.
     order: str = "random"
     seed: int = 0
+    # Where the items came from, for the report: the dataset's name and the sample's size.
+    dataset: str | None = None
+    per_subject: int | None = None
     policy: Policy = field(default_factory=lambda: Policy(budget_cap=DEFAULT_BUDGET_CAP))
 
 
@@ -145,6 +151,8 @@ def _protocols(requests: list[Attempt], options: RunOptions, secrets: list[str])
             "ladder": ladder(budget_of(sample.settings), options.policy.budget_cap),
             "repeats": options.repeats,
             "order": options.order,
+            "dataset": options.dataset,
+            "per_subject": options.per_subject,
         }
         for name, sample in samples.items()
     }
@@ -157,7 +165,7 @@ def _conflict(
     begun = {key[0] for key in file.records} & protocols.keys()
     for name in sorted(begun & file.folder.manifest.conditions.keys()):
         declared = file.folder.manifest.conditions[name]
-        if change := describe_change(declared, protocols[name], ignoring=["order"]):
+        if change := describe_change(declared, protocols[name], ignoring=_MAY_CHANGE):
             return f'condition "{name}" was run with {change}'
     planned = {record_key(request): request for request in requests} if begun else {}
     for key, (first, *_) in file.records.items():

@@ -4,6 +4,8 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
+from scoreaudit.scoring.settings import by_usual_name
+
 Settings = dict[str, Any]
 
 DEFAULT_SETTINGS: Settings = {"temperature": 0, "max_tokens": 1024, "reasoning": "off"}
@@ -14,16 +16,6 @@ NATIVE_SWITCHES = ("thinking", "chat_template_kwargs")
 RESERVED_FIELDS = frozenset({"model", "messages", "prompt", "input", "stream"})
 
 _LONGEST_VALUE = 120
-_ALIASES = {
-    "max_completion_tokens": "max_tokens",
-    "max_output_tokens": "max_tokens",
-    "max_new_tokens": "max_tokens",
-    "max_gen_toks": "max_tokens",
-    "reasoning_effort": "reasoning",
-    "until": "stop",
-    "stop_seqs": "stop",
-    "stop_sequences": "stop",
-}
 _REASONING_WORDS = {
     **dict.fromkeys(("false", "none", "disabled", "no", "0"), "off"),
     **dict.fromkeys(("true", "on", "enabled", "auto", "yes", "1"), "adaptive"),
@@ -32,9 +24,7 @@ _REASONING_WORDS = {
 
 def standard_settings(logged: Mapping[str, Any] | None) -> Settings:
     """Settings as any harness names them, under our names. Unset ones are left out."""
-    given = {name: value for name, value in (logged or {}).items() if value is not None}
-    settings = {_ALIASES[name]: value for name, value in given.items() if name in _ALIASES}
-    settings |= {name: value for name, value in given.items() if name not in _ALIASES}
+    settings = by_usual_name(logged)
     if isinstance(mode := settings.get("reasoning"), str | int):
         word = str(mode).lower()
         settings["reasoning"] = _REASONING_WORDS.get(word, word)

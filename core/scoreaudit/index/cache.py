@@ -42,6 +42,10 @@ def cache_path(source: Path, suffix: str) -> Path:
     return (scratch or user_folder("cache")) / "index" / name
 
 
+def is_scratch(path: Path) -> bool:
+    return path.resolve().parent in _scratch_folders
+
+
 def scratch_folder() -> Path:
     """A private folder that goes when the program ends, with all that was cached of its files."""
     import shutil

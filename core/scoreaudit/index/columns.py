@@ -125,7 +125,7 @@ class Columns:
         group = store.column("group")
         in_run = np.zeros(len(store.groups), bool)
         in_run[run.groups] = True
-        in_condition = np.array([g.condition == condition for g in store.groups])
+        in_condition = np.array([g.condition == condition for g in store.groups], bool)
         members = origins = np.arange(store.first_rerun, dtype=np.int32)
         if not (wanted := in_run & in_condition).all():
             members = origins = members[wanted[group[: store.first_rerun]]]

@@ -239,5 +239,6 @@ def is_among(hashes: Array, wanted: Array) -> Array:
     sieve = np.zeros(2**22, bool)
     sieve[(wanted & low_bits).view(np.int64)] = True
     mask = in_stretches(len(hashes), lambda part: sieve[(hashes[part] & low_bits).view(np.int64)])
-    mask[mask] = np.isin(hashes[mask], wanted)
+    ordered, sifted = np.sort(wanted), hashes[mask]
+    mask[mask] = ordered[np.minimum(ordered.searchsorted(sifted), len(ordered) - 1)] == sifted
     return mask

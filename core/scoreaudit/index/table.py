@@ -74,6 +74,9 @@ class Table(Columns):
         np.add.at(counts, rows[after & settled], 1)
         return counts
 
+    def is_free_form(self, row: int) -> bool:
+        return bool(self.flags.item(row) & Flag.FREE_FORM)
+
     def entries(self, row: int, *, undone_too: bool = False) -> list[Entry]:
         """The decisions, notes and tags on a record's attempts, and the errata on its item."""
         ledger = self.ledgers[self.store.source_number(self.first.item(row))]

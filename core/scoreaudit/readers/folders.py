@@ -8,7 +8,7 @@ from scoreaudit.errors import AuditError
 from scoreaudit.readers.detection import harness_of
 from scoreaudit.readers.source import Source
 
-_LOG_SUFFIXES = frozenset(
+LOG_SUFFIXES = frozenset(
     [
         ".jsonl",
         ".ndjson",
@@ -62,7 +62,7 @@ def item_files(folder: Path) -> list[Path]:
 
 def _may_be_log(name: str) -> bool:
     hidden = name.startswith((".", "~$"))
-    return not hidden and name not in _NO_LOG_FILES and Path(name).suffix.lower() in _LOG_SUFFIXES
+    return not hidden and name not in _NO_LOG_FILES and Path(name).suffix.lower() in LOG_SUFFIXES
 
 
 def _item_files_among(paths: list[Path]) -> list[Path]:

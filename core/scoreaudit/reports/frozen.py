@@ -1,6 +1,7 @@
 """The rulings that a report rested on, kept so that any later change to them can be listed."""
 
 import hashlib
+import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -88,21 +89,27 @@ class Freeze:
     def __init__(self, audit: Audit) -> None:
         self._audit = audit
         encoder = msgspec.json.Encoder()
-        self._lines = {number: bytearray() for number in audit.run.sources}
+        # Packed as they come, since a million rulings are some 200 MB of text.
+        packers = {number: zlib.compressobj(1) for number in audit.run.sources}
+        self._digests = {number: hashlib.sha256() for number in packers}
+        self._packed: dict[int, list[bytes]] = {number: [] for number in packers}
         for number, ruling, _ in _rulings(audit, ""):
-            lines = self._lines[number]
-            encoder.encode_into(ruling, lines, len(lines))
-            lines += b"\n"
+            line = encoder.encode(ruling) + b"\n"
+            self._digests[number].update(line)
+            if piece := packers[number].compress(line):
+                self._packed[number].append(piece)
+        for number, packer in packers.items():
+            self._packed[number].append(packer.flush())
         # So that the report can say, before it is written, whether it has a frozen copy.
         for source in audit.sources:
             source.folder.update_manifest()
 
     def save(self, report: Path) -> None:
         now = datetime.now(UTC)
-        for number, lines in self._lines.items():
+        for number, pieces in self._packed.items():
             source, digest = (
                 self._audit.workspace.sources[number],
-                hashlib.sha256(lines).hexdigest(),
+                self._digests[number].hexdigest(),
             )
             header = Header(
                 format=FORMAT,
@@ -119,7 +126,8 @@ class Freeze:
                 continue
             path.parent.mkdir(exist_ok=True)
             with replacing(path) as file:
-                file.writelines([msgspec.json.encode(header), b"\n", lines])
+                file.write(msgspec.json.encode(header) + b"\n")
+                file.writelines(map(zlib.decompressobj().decompress, pieces))
 
 
 def changes(audit: Audit, where: str = "") -> Changes:
@@ -147,9 +155,9 @@ def _rulings(audit: Audit, where: str) -> Iterator[tuple[int, Ruling, bool]]:
         each = audit.under(condition, first_attempt=False)
         table, selected = each.table, np.zeros(len(each), bool)
         selected[each.select(where)] = True
-        origins = table.grouping.origin.tolist()
+        origins = table.grouping.origin
         graded = states.IS_GRADED & states.IS_OBSERVABLE
-        for row, attempt in enumerate(table.store.read(table.first.tolist())):
+        for row, attempt in enumerate(table.store.read(map(int, table.first))):
             state = table.state.item(row)
             ruling = Ruling(
                 condition=condition,
@@ -164,7 +172,7 @@ def _rulings(audit: Audit, where: str) -> Iterator[tuple[int, Ruling, bool]]:
                 correct=bool(states.IS_CORRECT[state]) if graded[state] else None,
                 excluded=table.excluded.item(row),
             )
-            yield table.store.source_number(origins[row]), ruling, selected.item(row)
+            yield table.store.source_number(origins.item(row)), ruling, selected.item(row)
 
 
 def _key(ruling: Ruling) -> tuple[str, ...]:

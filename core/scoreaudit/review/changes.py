@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from scoreaudit.errors import AuditError, did_you_mean
-from scoreaudit.index.layout import UNKNOWN, Flag, hexadecimal
+from scoreaudit.index.layout import UNKNOWN, hexadecimal
 from scoreaudit.index.record import Record, letter_or_none
 from scoreaudit.index.table import Table
 from scoreaudit.records.entries import Entry, Kind, Ruling
@@ -21,7 +21,7 @@ _ONCE_ANSWERED = {
 
 
 class NoteNeeded(AuditError):
-    """The change takes a record out of a denominator, and gives no reason."""
+    """The change takes a record out of a denominator or re-rolls it, and gives no reason."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -87,10 +87,6 @@ def _entry(kind: Kind, table: Table, record: Record, change: Change, position: i
     )
 
 
-def _is_free_form(table: Table, record: Record) -> bool:
-    return bool(table.flags.item(record.row) & Flag.FREE_FORM)
-
-
 def _standing(table: Table, record: Record) -> Ruling:
     verdict = table.verdict.item(record.row)
     by_verdict = table.gold.item(record.row) == UNKNOWN and verdict != UNKNOWN
@@ -112,18 +108,20 @@ def _decide(table: Table, record: Record, change: Change) -> Ruling:
         outcome = _ONCE_ANSWERED[outcome]
     if outcome not in _WITH_ANSWER:
         answer = None
-    elif answer is None and not _is_free_form(table, record) and change.correct is None:
+    elif answer is None and not table.is_free_form(record.row) and change.correct is None:
         answer = letter_or_none(table.store.value("answer", table.counting.item(record.row)))
         if answer is None and outcome is Outcome.ANSWERED:
             raise AuditError("No option was read from this response: give the answer as well.")
     if record.outcome.observable and not outcome.observable:
-        _need_note(change, f"Calling it {outcome.label}")
+        _need_note(change, f"Calling it {outcome.label} takes a record out of a denominator")
+    elif record.outcome.final and not outcome.final and record.attempts > 1:
+        _need_note(change, f"Calling it {outcome.label} lets another attempt count")
     return Ruling(outcome, answer, standing.correct if change.correct is None else change.correct)
 
 
 def _amend(table: Table, record: Record, change: Change) -> tuple[Ruling, Ruling]:
     if change.exclude:
-        _need_note(change, "Excluding an item")
+        _need_note(change, "Excluding an item takes a record out of a denominator")
     gold = _option(table, record, change.gold) if change.gold else None
     return (
         Ruling(gold=record.gold if gold else None, excluded=record.excluded or None),
@@ -133,16 +131,14 @@ def _amend(table: Table, record: Record, change: Change) -> tuple[Ruling, Ruling
 
 def _need_note(change: Change, what: str) -> None:
     if not change.note.strip():
-        raise NoteNeeded(
-            f"{what} takes a record out of a denominator, so it needs a note (--note)."
-        )
+        raise NoteNeeded(f"{what}, so it needs a note (--note).")
 
 
 def _option(table: Table, record: Record, label: str) -> str:
     position = position_of(label)
     if position is None:
         raise AuditError(f'"{label}" is no option: give a letter, such as B or ب.')
-    if _is_free_form(table, record):
+    if table.is_free_form(record.row):
         raise AuditError("This item has no options: rule it correct or not correct instead.")
     count = table.store.value("options", table.counting.item(record.row))
     if count and position >= count:

@@ -1,6 +1,5 @@
 """Sharing errata between runs of the same items."""
 
-
 import numpy as np
 
 from scoreaudit.errors import AuditError

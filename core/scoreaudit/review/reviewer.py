@@ -23,11 +23,13 @@ class Reviewer:
         name: str | None,
         sources: list[Source],
         on_action: Callable[[Action], None],
+        concerns_run: Callable[[Entry], bool],
     ) -> None:
         self.name = (name or "").strip() or default_reviewer()
         self._named = bool(name)
         self._sources = sources
         self._on_action = on_action
+        self._concerns_run = concerns_run
 
     def decide(self, table: Table, changes: Iterable[tuple[Iterable[int], Change]]) -> Action:
         """Make each change to its rows, as one action. Rows that it cannot fit are left alone."""
@@ -89,4 +91,6 @@ class Reviewer:
             if head.action not in source.folder.ledger.undone and history.is_own(
                 head, source, self.name, or_this_copy=anyone_here and not self._named
             ):
-                yield head
+                original = source.folder.ledger.original(head.action)
+                if original and self._concerns_run(original[0]):
+                    yield head

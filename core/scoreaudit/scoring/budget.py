@@ -10,6 +10,7 @@ import numpy as np
 from scoreaudit.errors import AuditError
 from scoreaudit.index.cache import Array
 from scoreaudit.index.describe import counted
+from scoreaudit.index.store import is_among
 from scoreaudit.scoring.comparison import Comparison, is_replay_of, own_replay, replays_of
 from scoreaudit.scoring.conditions import RENDERING_KINDS, origin_of
 from scoreaudit.scoring.effect import Category, Effect
@@ -121,7 +122,7 @@ def _condition_effect(
         before=comparison.paired.a,
         after=comparison.paired.b,
         summary=summary,
-        rows=rows[np.isin(audit.table.item[rows], comparison.a.table.item[flipped])],
+        rows=rows[is_among(audit.table.item[rows], comparison.a.table.item[flipped])],
         where=comparison.where,
         comparison=comparison,
         share=share,

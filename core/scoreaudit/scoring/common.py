@@ -34,11 +34,6 @@ class Common:
         return " ".join(said) or None
 
 
-def common_views(runs: Runs) -> list[View]:
-    """For each (table, rows), the model-observed score on the shared items."""
-    return common_scores(runs).views
-
-
 def common_scores(runs: Runs) -> Common:
     """Over the largest group of runs that share items, paired as a comparison pairs them."""
     if len(runs) < 2:

@@ -14,6 +14,7 @@ from scoreaudit.index.cache import Array
 from scoreaudit.index.describe import counted
 from scoreaudit.index.layout import attempt_number
 from scoreaudit.index.source import Source
+from scoreaudit.index.store import is_among
 from scoreaudit.records.entries import Entry
 from scoreaudit.scoring import conditions, filters
 from scoreaudit.scoring.caveats import caveats
@@ -208,7 +209,7 @@ class Comparison:
                 original = audit
                 replays = [] if self.same_run else replays_of(audit)
                 replay = max(
-                    replays, key=lambda r: np.isin(items, r.table.item).sum(), default=None
+                    replays, key=lambda r: is_among(items, r.table.item).sum(), default=None
                 )
             else:
                 original = (
@@ -216,7 +217,7 @@ class Comparison:
                 )
                 replay = own_replay(audit, replays_of(original))
             if replay is not None:
-                rows = np.flatnonzero(np.isin(original.table.item, items))
+                rows = np.flatnonzero(is_among(original.table.item, items))
                 again = pair(original.table, rows, replay.table, replay.select(), confirm=False)
                 if len(again):
                     points = Shift(summed(again.a.score), summed(again.b.score)).points
@@ -326,7 +327,7 @@ def own_replay(audit: "Audit", replays: list["Audit"]) -> "Audit | None":
         return None
     beside, covering = [], []
     for replay in replays:
-        covered = np.isin(audit.table.item, replay.table.item)
+        covered = is_among(audit.table.item, replay.table.item)
         if covered.any() and conditions.sent_together(audit, replay):
             beside.append(replay)
         elif covered.all():
@@ -367,11 +368,11 @@ def _counterparts(a: "Audit", a_rows: Array, b: "Audit", where: str) -> Array:
     """B's rows, without the items that the filter left out of A."""
     if not where.strip():
         return b.select()
-    wanted = np.isin(b.table.item, a.table.item[a_rows])
+    wanted = is_among(b.table.item, a.table.item[a_rows])
     # B may lack a subject or a repeat that the filter names.
     with suppress(filters.FilterError):
         own = b.select(where)
-        wanted[own[~np.isin(b.table.item[own], a.table.item)]] = True
+        wanted[own[~is_among(b.table.item[own], a.table.item)]] = True
     rows = np.flatnonzero(wanted)
     with suppress(filters.FilterError):
         repeats = [term for term in filters.parse(where) if term.key == "repeat"]

@@ -166,7 +166,7 @@ def group_rows(table: Table, rows: Rows, by: str) -> dict[str, Array]:
     ordered = order if isinstance(rows, slice) else rows[order]
     parts = np.split(ordered, np.cumsum(np.bincount(codes, minlength=len(names)))[:-1])
     groups: dict[str, Array] = {}
-    for name, part in zip(names, parts, strict=True):
+    for name, part in zip(names, parts, strict=False):
         suites = np.unique(table.suite[part]) if by == "subject" and len(table.suites) > 1 else ()
         if len(suites) > 1:
             # Two suites' subjects of one name are different subjects.

@@ -116,24 +116,6 @@ def hypergeometric_tail(k: int, total: int, marked: int, drawn: int) -> float:
     )
 
 
-def chi_square_tail(x: float, df: int) -> float:
-    """The chance of a chi-square statistic of `x` or more."""
-    if x / 2 <= 0 or df <= 0:
-        return 1.0
-    if math.isinf(x):
-        return 0.0
-    shape, half = df / 2, x / 2
-    log_density = (shape - 1) * math.log(half) - half - math.lgamma(shape)
-    if half < shape:
-        log_first = log_density + math.log(half) - math.log(shape)
-        return 1 - _falling_sum(log_first, range(1, 10**9), lambda i: half / (shape + i))
-    # For whole degrees of freedom the tail is a finite sum, plus a normal tail when they are odd.
-    odd_part = math.erfc(math.sqrt(half)) if df % 2 else 0.0
-    if df == 1:
-        return odd_part
-    return odd_part + _falling_sum(log_density, range(1, df // 2), lambda i: (shape - i) / half)
-
-
 def normal_tail(z: float) -> float:
     """The chance of a standard normal value of `z` or more."""
     return math.erfc(z / math.sqrt(2)) / 2

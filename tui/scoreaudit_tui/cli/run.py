@@ -73,6 +73,7 @@ def command(
     endpoint = connection.endpoint() if connection.url else None
     options = _options(model or "unknown", name, order, raise_budget, choice, sending)
     loaded = choice.load(dataset)
+    options = replace(options, dataset=loaded.name, per_subject=choice.per_subject)
     stopped_by_lint = not force and _is_defective(loaded, options)
     # Nobody waits to read the warnings about the data, so they need not hold up the requests.
     warn_later = sending.yes and not (sending.dry_run or stopped_by_lint)

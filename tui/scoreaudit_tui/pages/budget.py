@@ -89,12 +89,12 @@ class BudgetPage(TablePage):
 
     def _effect_entry(self, effect: Effect) -> Entry:
         assert self._budget
-        exceeds, remark = effect.exceeds(self._budget.margin), self._budget.margin_remark
+        exceeds = effect.exceeds(self._budget.margin)
         points = (
             "▲ " * bool(exceeds) + points_text(effect.points),
             "warning" if exceeds else "strong",
         )
-        blocks = [Block(effect.summary), *([Block(f"▲ {remark}", "muted")] if remark else [])]
+        blocks = [Block(effect.summary), *(Block(text, "muted") for text in self._budget.remarks)]
         return Entry(
             [f" {effect.title}", (str(effect.before), "muted"), str(effect.after), points],
             partial(self._open, effect),

@@ -9,17 +9,10 @@ from scoreaudit.findings.finding import Action, Finding, State
 from scoreaudit_tui.keys import key
 from scoreaudit_tui.pages.table_page import Entry, TablePage
 from scoreaudit_tui.screens.dialogs import Ask
+from scoreaudit_tui.state.experiments import EXPERIMENTS, REPLAY
 from scoreaudit_tui.state.session import Change
 from scoreaudit_tui.text.flow import Block
 from scoreaudit_tui.widgets.row_list import Column
-
-_DEFAULT_TEMPLATE = "default:template=default"
-_EXPERIMENTS = {
-    **dict.fromkeys(("padded_option", "missing_option", "missing_context"), _DEFAULT_TEMPLATE),
-    **dict.fromkeys(("label_range", "label_reference", "gold_out_of_range"), _DEFAULT_TEMPLATE),
-    "damaged_text": "normalised:normalise=all",
-    "position_bias": "shuffled:shuffle",
-}
 
 
 class FindingsPage(TablePage):
@@ -60,7 +53,8 @@ class FindingsPage(TablePage):
         if step in (Action.RERUN, Action.RAISE_BUDGET):
             self.host.action_rerun(raise_budget=step is Action.RAISE_BUDGET)
         elif step is Action.EXPERIMENT:
-            self.host.action_rerun(_EXPERIMENTS.get(finding.kind, "replay"))
+            fitting = (each for each in EXPERIMENTS if finding.kind in each.tests)
+            self.host.action_rerun(next(fitting, REPLAY).arm)
 
     def action_accept(self) -> None:
         if finding := self._current:

@@ -117,13 +117,13 @@ class RecordsPage(Page):
 
         table, rows = self.session.audit.table, self.session.listing.rows
 
+        def mark(cluster: Cluster) -> None:
+            self.session.listing.marks = set(cluster.rows.tolist())
+            self.host.open_records("is:marked")
+
         def show(found: list[Cluster]) -> None:
             self.session.say()
-            self.app.push_screen(
-                ClustersDialog(
-                    found, len(rows), self.desk.records, lambda c: self.host.open_rows(c.rows)
-                )
-            )
+            self.app.push_screen(ClustersDialog(found, len(rows), self.desk.records, mark))
 
         self.session.say((f"Grouping {len(rows):,} responses…", "muted"))
         self.session.background.run(

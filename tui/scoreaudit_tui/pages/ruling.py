@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from textual.widget import Widget
 
 from scoreaudit.index.describe import counted
-from scoreaudit.index.layout import OUTCOMES, UNKNOWN, Flag
+from scoreaudit.index.layout import OUTCOMES, UNKNOWN
 from scoreaudit.index.record import Record
 from scoreaudit.index.table import Table
 from scoreaudit.records.labels import LATIN_LABELS, letter
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 # Above this, similar responses are looked for only when asked.
 _SEARCHED_UNASKED = 20_000
 _WITHOUT_TEXT = (Outcome.EMPTY, Outcome.SERVING_FAILURE, Outcome.REQUEST_ERROR)
+_DELIVERED = (Outcome.ANSWERED, Outcome.INVALID, Outcome.TRUNCATED)
 _MEANINGS = {
     Outcome.ANSWERED: "picks one option",
     Outcome.INVALID: "complete, but picks none or several",
@@ -47,6 +48,10 @@ class Target:
     table: Table
     record: Record
     rows: Sequence[int]
+
+    @property
+    def is_free_form(self) -> bool:
+        return self.table.is_free_form(self.record.row)
 
     @property
     def name(self) -> str:
@@ -82,7 +87,7 @@ class Ruling:
             self._host.refuse(
                 f"This is {outcome.label}, which holds no answer. o sets the outcome."
             )
-        elif not _is_free_form(target):
+        elif not target.is_free_form:
             self._decide(
                 target, Change(answer=letter(order[shown] if shown < len(order) else shown))
             )
@@ -97,18 +102,16 @@ class Ruling:
 
     def no_option(self) -> None:
         if target := self._target(marked=True):
-            exposed = target.record.classification.outcome is Outcome.MODERATED_EXPOSED
-            if exposed:
-                self._host.refuse(
-                    "This output was blocked and exposed. Use o to give it another outcome."
-                )
-            else:
+            outcomes = (OUTCOMES[code] for code in target.table.outcome[target.rows])
+            if all(outcome in _DELIVERED for outcome in outcomes):
                 self._decide(target, Change(outcome=Outcome.INVALID))
+            else:
+                self._host.refuse("x is for text that was delivered. o sets any outcome.")
 
     def pick_answer(self, outcome: Outcome | None = None) -> None:
         if not (target := self._target()):
             return
-        if _is_free_form(target):
+        if target.is_free_form:
             verdicts = (("1", "correct", True), ("2", "not correct", False))
             choices = [
                 self._choice(k, text, target, Change(correct=v, outcome=outcome))
@@ -145,7 +148,7 @@ class Ruling:
             )
             golds = (
                 []
-                if _is_free_form(target)
+                if target.is_free_form
                 else self._options(target, lambda label: Change(gold=label))
             )
             self._pick(
@@ -201,7 +204,7 @@ class Ruling:
         record = None if listing.row is None else self._records.get(listing.row)
         if record is None:
             return None
-        rows = sorted(listing.marks) if marked and listing.marks else [record.row]
+        rows = (marked and not self.queue.active and listing.marked.tolist()) or [record.row]
         return Target(self._session.audit.table, record, rows)
 
     def _options(self, target: Target, change: Callable[[str], Change]) -> list[Choice]:
@@ -242,7 +245,7 @@ class Ruling:
         try:
             written = self._write(target.table, [(target.rows, change)])
         except NoteNeeded:
-            hint = "This takes it out of a denominator, so readers of the score need a reason."
+            hint = "This changes what the score counts, so its readers need a reason."
             self._ask("Why?", hint, lambda note: self._decide(target, replace(change, note=note)))
             return
         if not (written and change.decides):
@@ -283,7 +286,3 @@ class Ruling:
     def _tell(self, spans: list[look.Span]) -> None:
         self._said = spans
         self._session.say(*([] if self.queue.active else spans))
-
-
-def _is_free_form(target: Target) -> bool:
-    return bool(target.table.flags[target.record.row] & Flag.FREE_FORM)

@@ -72,6 +72,7 @@ class AuditScreen(Screen[None]):
         self.shell = shell
         self.session = Session(audit, shell.preferences, Background(self, self.refuse))
         self._first_filter = where
+        self._renumberings = 0
         self.header = ScoreHeader(self.session, self.open_records)
         self.notice = Notice(self.session, lambda: self.page.standing())
         self.records = RecordsPage(self)
@@ -140,8 +141,8 @@ class AuditScreen(Screen[None]):
         self._came_from = came_from if came_from != TABS[0] else None
 
     def open_rows(self, rows: Array) -> None:
-        self.session.listing.marks = set(rows.tolist())
-        self.open_records("is:marked")
+        self.session.listing.chosen = rows
+        self.open_records("is:chosen")
 
     def open_comparison(self, condition: str) -> None:
         async def show() -> None:
@@ -222,7 +223,11 @@ class AuditScreen(Screen[None]):
         if session.blind:
             # Marks may have been made by correctness.
             listing.marks.clear()
-            if reveals_correctness(listing.where) or "is:marked" in listing.where:
+            if (
+                reveals_correctness(listing.where)
+                or "is:marked" in listing.where
+                or "is:chosen" in listing.where
+            ):
                 session.set_filter("", keep_row=True)
             if listing.sort == "gold":
                 listing.set_sort(None)
@@ -268,6 +273,11 @@ class AuditScreen(Screen[None]):
         self.set_focus(self.page.main)
 
     def _changed(self, change: Change) -> None:
+        if self._renumberings != self.session.listing.renumberings:
+            # A dialog holds row numbers, which now mean other records.
+            self._renumberings = self.session.listing.renumberings
+            while self.app.screen is not self and self in self.app.screen_stack:
+                self.app.pop_screen()
         if change == "figures":
             self.header.update()
         if change in ("figures", "findings"):

@@ -11,23 +11,12 @@ import numpy as np
 
 from scoreaudit.index.describe import counted
 from scoreaudit_tui.screens.dialogs import Ask, Choice, Picker, Reading
+from scoreaudit_tui.state.experiments import EXPERIMENTS
 from scoreaudit_tui.text.flow import Block
 
 if TYPE_CHECKING:
     from scoreaudit.calls.rerun import Plan, RerunOptions, Summary
     from scoreaudit_tui.screens.audit import AuditScreen
-
-
-_EXPERIMENTS = {
-    "The default template": "default:template=default",
-    "The fixed-four template": "fixed-four:template=fixed-four",
-    "Reasoning on": "reasoning:reasoning=adaptive",
-    "A larger budget": "budget:max_tokens=4096",
-    "Another model": "other:model=",
-    "Normalised Arabic spelling": "normalised:normalise=all",
-    "Shuffled options": "shuffled:shuffle",
-    "An unchanged replay": "replay",
-}
 
 
 def rerun(screen: "AuditScreen", conditions: str, raise_budget: bool) -> None:
@@ -41,12 +30,13 @@ def rerun(screen: "AuditScreen", conditions: str, raise_budget: bool) -> None:
         return
     if shell.would_lose_work(session.audit):
         return
-    rows = np.array(sorted(listing.marks)) if listing.marks else np.sort(listing.rows)
-    scope = counted(len(rows), "marked record" if listing.marks else "listed record")
-    where = f"{listing.where} is:marked".strip() if listing.marks else listing.where
+    marked = bool(len(listing.marked))
+    rows = listing.marked if marked else np.sort(listing.rows)
+    scope = counted(len(rows), "marked record" if marked else "listed record")
+    where = f"{listing.where} is:marked".strip() if marked else listing.where
     if conditions:
         conditions = _with_free_name(conditions, session.audit.conditions)
-    if listing.where and not listing.marks:
+    if listing.where and not marked:
         scope += f": {listing.where}"
 
     def start(plan: "Plan", options: "RerunOptions") -> None:
@@ -73,7 +63,7 @@ def _with_free_name(arm: str, taken: Container[str]) -> str:
 def pick_experiment(screen: "AuditScreen") -> None:
     choices = [
         Choice(str(number), name, partial(screen.action_rerun, arm), arm)
-        for number, (name, arm) in enumerate(_EXPERIMENTS.items(), 1)
+        for number, (name, arm, _) in enumerate(EXPERIMENTS, 1)
     ]
     screen.shell.push_screen(
         Picker("Send the listed records again, beside a replay, with", choices)
@@ -92,12 +82,14 @@ def ask_report(screen: "AuditScreen") -> None:
 
 def ask_export(screen: "AuditScreen") -> None:
     listing = screen.session.listing
-    rows = sorted(listing.marks) if listing.marks else listing.rows
+    rows = listing.marked if len(listing.marked) else listing.rows
 
     def write(out: Path) -> str:
         from scoreaudit.reports.export import export
 
-        return f"Wrote {counted(export(screen.session.audit, rows, out), 'record')} to {out}"
+        return (
+            f"Wrote {counted(export(screen.session.audit.under(), rows, out), 'record')} to {out}"
+        )
 
     hint = "A file ending in .csv, .xlsx, .jsonl or .parquet"
     _ask_file(screen, f"Export {counted(len(rows), 'record')}", hint, "audited.csv", write)

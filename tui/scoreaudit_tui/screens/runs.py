@@ -11,7 +11,7 @@ from textual.screen import Screen
 from scoreaudit.audit import Audit
 from scoreaudit.index.describe import counted
 from scoreaudit.index.workspace import Workspace
-from scoreaudit.scoring.common import common_views
+from scoreaudit.scoring.common import common_scores
 from scoreaudit.scoring.score import tally
 from scoreaudit.scoring.views import Tally, View
 from scoreaudit_tui import look
@@ -44,6 +44,7 @@ class RunsScreen(Screen[None]):
         super().__init__()
         self._shell, self._workspace, self._reviewer = shell, workspace, reviewer
         self._entries: list[Entry] = []
+        self._remark: str | None = None
         self._title, self._chosen = (
             Lines(self._title_lines, id="title"),
             Lines(self._chosen_lines, id="chosen"),
@@ -77,7 +78,8 @@ class RunsScreen(Screen[None]):
         audits = [
             Audit(workspace, name, reviewer=self._reviewer) for name in workspace.snapshot.runs
         ]
-        common = common_views([(audit.table, audit.select()) for audit in audits])
+        found = common_scores([(audit.table, audit.select()) for audit in audits])
+        common, self._remark = found.views, found.remark([audit.name for audit in audits])
         return [
             (audit, tally(audit.table), view) for audit, view in zip(audits, common, strict=True)
         ]
@@ -114,6 +116,8 @@ class RunsScreen(Screen[None]):
         ]
         if not workspace.complete:
             return [title, [(f"Reading: {workspace.snapshot.indexed_share:.0%}", "warning")]]
+        if self._remark:
+            return [title, [(self._remark, "warning")]]
         if workspace.unreadable:
             return [
                 title,

@@ -13,6 +13,7 @@ from textual.screen import Screen
 
 from scoreaudit.errors import AuditError
 from scoreaudit.index.workspace import Workspace
+from scoreaudit.readers.folders import LOG_SUFFIXES
 from scoreaudit.readers.tables.ambiguity import AmbiguousTable
 from scoreaudit.records.folder import SUFFIX
 from scoreaudit_tui.cli.options import Opening
@@ -26,19 +27,6 @@ if TYPE_CHECKING:
     from scoreaudit_tui.app import ScoreauditApp
 
 _RECENT = 6
-_LOG_ENDINGS = (
-    ".jsonl",
-    ".ndjson",
-    ".json",
-    ".eval",
-    ".csv",
-    ".tsv",
-    ".xlsx",
-    ".parquet",
-    ".gz",
-    ".zst",
-    ".zip",
-)
 
 
 class StartScreen(Screen[None]):
@@ -170,7 +158,7 @@ class StartScreen(Screen[None]):
         for is_file, name in found:
             if not is_file and not name.endswith(SUFFIX):
                 entries.append(([(f"{name}/", "accent"), ""], partial(self._browse, folder / name)))
-            elif is_file and name.lower().endswith(_LOG_ENDINGS):
+            elif is_file and Path(name).suffix.lower() in LOG_SUFFIXES:
                 remark = "has an audit" * (name + SUFFIX in names)
                 entries.append(([name, (remark, "muted")], partial(self._open, folder / name)))
         self._entries = entries

@@ -1,7 +1,7 @@
 """The records on screen: a filter's rows, their order, the cursor and the marks."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
@@ -35,6 +35,10 @@ class Listing:
         self.rows: Array = np.arange(len(audit))
         self.cursor = 0
         self.marks: set[int] = set()
+        # The rows behind a table's row that no filter describes; `is:chosen` selects them.
+        self.chosen: Array = np.zeros(0, int)
+        # Rises when the file changes so that row numbers mean other records.
+        self.renumberings = 0
         self.sort: str | None = None
         self.descending = False
         # The share of a text search that is done; 1 when there is none.
@@ -52,23 +56,23 @@ class Listing:
             self._selection = self._audit.version, self.parse(self.where)
         return self._selection[1]
 
+    @property
+    def marked(self) -> Array:
+        """The marked rows that are listed. No key acts on a record that cannot be seen."""
+        return (
+            np.sort(self.rows[np.isin(self.rows, list(self.marks))])
+            if self.marks
+            else self.rows[:0]
+        )
+
     def parse(self, where: str) -> Selection:
         return self._audit.selection(where, self._resolvers)
 
     def set_filter(self, where: str, *, keep_row: bool = False) -> None:
         """Raises `FilterError`, and then changes nothing."""
-        selection, row = self.parse(where), self.row if keep_row else None
+        selection = self.parse(where)
         self.where, self._selection = where.strip(), (self._audit.version, selection)
-        self._background.cancel("search")
-        if not selection.text_terms:
-            self._list(selection.candidates(), 1, row)
-            return
-        self._list(np.zeros(0, int), 0, None)
-        self._background.run(
-            "search",
-            lambda job: self._search(selection, job),
-            lambda rows: self._list(rows, 1, self.row if self.cursor or row is None else row),
-        )
+        self._fill(np.zeros(0, int), self.row if keep_row else None)
 
     def set_sort(self, key: str | None) -> None:
         """The same key again reverses the order."""
@@ -88,11 +92,14 @@ class Listing:
         self._table = new
         if new is old:
             return
-        same_rows = _same_rows(old, new)
-        if not same_rows:
-            self.marks.clear()
-        if not same_rows or len(new) > len(old):
-            self.set_filter(self.where if self._still_parses() else "", keep_row=same_rows)
+        if not self._still_parses():
+            self.where, self._selection = "", None
+        if not _same_rows(old, new):
+            self.renumberings += 1
+            self.marks, self.chosen = set(), np.zeros(0, int)
+            self.set_filter(self.where)
+        elif len(new) > len(old):
+            self._fill(self.rows, self.row)
 
     def check_rows_hold(self, table: Table) -> None:
         """Raises unless row numbers taken from `table` still mean the same records."""
@@ -106,6 +113,25 @@ class Listing:
             return False
         return True
 
+    def _fill(self, kept: Array, row: int | None) -> None:
+        """List the filter's rows together with `kept`, and put the cursor on `row`."""
+        selection, table = self.selection, self._table
+        self._background.cancel("search")
+
+        def with_kept(rows: Array) -> Array:
+            if not len(kept) or len(rows) == len(table):
+                return rows
+            return np.flatnonzero(mask_of(table, rows) | mask_of(table, kept))
+
+        def found(rows: Array, share: float = 1) -> None:
+            self._list(with_kept(rows), share, row if self.row is None else self.row)
+
+        if selection.text_terms:
+            self._list(np.sort(kept), 0, row)
+            self._background.run("search", lambda job: _search(selection, job, found), found)
+        else:
+            self._list(with_kept(selection.candidates()), 1, row)
+
     def _list(self, rows: Array, searched: float, row: int | None) -> None:
         self.rows = sort_rows(self._table, rows, self.sort, descending=self.descending)
         self.searched, self.cursor = searched, 0
@@ -113,21 +139,27 @@ class Listing:
             self.go_to(row)
         self._changed()
 
-    def _search(self, selection: Selection, job: Job) -> Array:
-        found: list[Array] = [np.zeros(0, int)]
-        due, any_shown = time.monotonic() + _REPORT_SECONDS, False
-        for rows, share in selection.batches():
-            if job.stop.is_set():
-                break
-            found.append(rows)
-            if share < 1 and (time.monotonic() >= due or (len(rows) and not any_shown)):
-                found = [np.concatenate(found)]
-                job.post(lambda rows, share: self._list(rows, share, self.row), found[0], share)
-                due, any_shown = time.monotonic() + 2 * _REPORT_SECONDS, bool(len(found[0]))
-        return np.concatenate(found)
-
     def _marked(self, values: Sequence[str]) -> Array | None:
-        return mask_of(self._audit.table, self.marks) if list(values) == ["marked"] else None
+        rows: dict[str, Iterable[int]] = {"marked": self.marks, "chosen": self.chosen}
+        return (
+            mask_of(self._audit.table, rows[values[0]])
+            if len(values) == 1 and values[0] in rows
+            else None
+        )
+
+
+def _search(selection: Selection, job: Job, report: Callable[[Array, float], None]) -> Array:
+    found: list[Array] = [np.zeros(0, int)]
+    due, any_shown = time.monotonic() + _REPORT_SECONDS, False
+    for rows, share in selection.batches():
+        if job.stop.is_set():
+            break
+        found.append(rows)
+        if share < 1 and (time.monotonic() >= due or (len(rows) and not any_shown)):
+            found = [np.concatenate(found)]
+            job.post(report, found[0], share)
+            due, any_shown = time.monotonic() + 2 * _REPORT_SECONDS, bool(len(found[0]))
+    return np.concatenate(found)
 
 
 def _same_rows(old: Table, new: Table) -> bool:

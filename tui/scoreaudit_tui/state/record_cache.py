@@ -25,6 +25,8 @@ class RecordCache:
     def get(self, row: int, *, fetch_huge: bool = False) -> Record | None:
         """Its texts are current; take its rulings from the table. None while it cannot be read."""
         audit = self._session.audit
+        if row >= len(audit):
+            return None
         attempt = audit.table.attempt_id(audit.table.counting.item(row))
         known = self._small.get(row) or self._huge.get(row)
         if known and known[0] == attempt:

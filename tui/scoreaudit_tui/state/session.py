@@ -88,8 +88,13 @@ class Session:
         self.before, self.filtered_before = self.figures.whole, self.filtered
 
     def rescore(self) -> None:
+        # They were reading what has just changed. The tab that is open starts its own again.
+        self.background.cancel("budget", "compare")
         self.figures = Figures.of(self.audit)
+        renumberings = self.listing.renumberings
         self.listing.follow_table()
+        if self.listing.renumberings != renumberings:
+            self.findings, self.prompts_checked = None, False
         self.filtered = self._tally_listed()
         self.find(self._check_prompts)
         self.announce("figures")

@@ -128,8 +128,8 @@ class FilterBar(Horizontal):
         pieces: list[Piece] = [(text, "")]
         if listing.searched < 1:
             pieces.append((f" · searching {listing.searched:.0%}", "warning"))
-        if listing.marks:
-            pieces.append((f" · {len(listing.marks):,} marked", "accent"))
+        if marked := len(listing.marked):
+            pieces.append((f" · {marked:,} marked", "accent"))
         if listing.where and not session.blind:
             view, before = session.filtered.views[session.view], session.filtered_before
             pieces += [(" · ", ""), (view.percent_text, "strong"), (f" {view.fraction_text}", "")]
