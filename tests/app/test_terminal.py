@@ -6,6 +6,7 @@ import sys
 import pytest
 
 import scoreaudit
+from scoreaudit_tui.cli import tuning
 from support.commands import refusal
 from support.logs import write_lines
 from support.records import invalid, observed
@@ -55,7 +56,9 @@ def test_a_piped_log_opens_and_keys_still_work(run):
         assert terminal.wait_for_exit() == 0
 
 
-def test_bad_input_is_refused_before_the_app_starts(run):
+def test_bad_input_is_refused_before_the_app_starts(run, monkeypatch):
+    monkeypatch.setattr(tuning, "pause_collecting", lambda: None)
+    monkeypatch.setattr(tuning, "suit_the_app", lambda: None)
     assert "nowhere.jsonl" in refusal(run.with_name("nowhere.jsonl"))
     assert 'Did you mean "score"?' in refusal("scor")
     assert "needs a terminal" in refusal(run)

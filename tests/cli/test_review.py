@@ -20,7 +20,7 @@ def review(log, *flags):
 
 def test_decide_undo_and_redo(log):
     before = log.read_bytes()
-    assert review(log, "--where", "id:3", "--answer", "ب", "--reviewer", "amal") == [
+    assert review(log, "--where", "id:3", "--answer", "ب", "--reviewer", "first") == [
         "Recorded item 3: invalid → answered B",
         "Model-observed 25.00% 1/4 → 50.00% 2/4",
     ]
@@ -38,10 +38,10 @@ def test_records_that_a_ruling_does_not_fit_are_counted_on_stderr(log):
 
 def test_history_and_revert(log):
     assert review(log, "--history") == ["Nobody has ruled on this run yet."]
-    review(log, "--where", "outcome:invalid", "--answer", "B", "--reviewer", "amal")
+    review(log, "--where", "outcome:invalid", "--answer", "B", "--reviewer", "first")
     review(log, "--where", "id:1", "--note", "fine")
     _, bulk = printed_json("review", log, "--history")["actions"]
-    assert (bulk["reviewer"], bulk["records"], len(bulk["entries"])) == ("amal", 2, 2)
+    assert (bulk["reviewer"], bulk["records"], len(bulk["entries"])) == ("first", 2, 2)
     assert review(log, "--revert", bulk["action"], "--note", "hasty")[1].endswith("25.00% 1/4")
     undo, _, bulk = printed_json("review", log, "--history")["actions"]
     assert (undo["undoes"], undo["note"], bulk["undone"]) == (bulk["action"], "hasty", True)
@@ -50,12 +50,12 @@ def test_history_and_revert(log):
 
 def test_agreement(log):
     assert "No two reviewers" in review(log, "--agreement")[0]
-    review(log, "--where", "id:3,4", "--answer", "B", "--reviewer", "amal")
-    review(log, "--where", "id:3", "--answer", "B", "--reviewer", "badr")
-    review(log, "--where", "id:4", "--answer", "C", "--reviewer", "badr")
+    review(log, "--where", "id:3,4", "--answer", "B", "--reviewer", "first")
+    review(log, "--where", "id:3", "--answer", "B", "--reviewer", "second")
+    review(log, "--where", "id:4", "--answer", "C", "--reviewer", "second")
     found = printed_json("review", log, "--agreement")
     assert found["pairs"] == [
-        {"reviewers": ["amal", "badr"], "attempts": 2, "agreed": 1, "kappa": 0}
+        {"reviewers": ["first", "second"], "attempts": 2, "agreed": 1, "kappa": 0}
     ]
     text = review(log, "--agreement")
     assert "50.00% 1/2" in text[1] and text[-1].startswith("1 to adjudicate")

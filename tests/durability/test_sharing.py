@@ -39,7 +39,7 @@ def test_three_reviewers_and_a_run_share_a_file(tmp_path):
             time.sleep(0.01)
         watching = scoreaudit.open(out)
         # Two of them are one person, and so write to one file.
-        for number, name in enumerate(["amal", "amal", "badr"]):
+        for number, name in enumerate(["first", "first", "second"]):
             command = [sys.executable, "-c", REVIEWER, out, name, str(number)]
             reviewers.append(subprocess.Popen(command))
         while any(each.poll() is None for each in (running, *reviewers)):
@@ -70,7 +70,7 @@ def test_two_clones_merge_without_a_conflict(tmp_path):
     commit(ours)
     git(tmp_path, "clone", ours, theirs)
     for clone, item in ((ours, 0), (theirs, 1)):
-        scoreaudit.open(clone / "run.jsonl", reviewer="amal").review([item], answer="B")
+        scoreaudit.open(clone / "run.jsonl", reviewer="first").review([item], answer="B")
         commit(clone)
     git(ours, "pull", "--no-rebase", "--no-edit", theirs)
     assert answers(scoreaudit.open(ours / "run.jsonl")) == {"0": "B", "1": "B", "2": "A"}

@@ -48,4 +48,6 @@ def test_the_sample_opens_to_its_scores(folder):
 
 def test_the_samples_column_mapping_and_row_ids_still_hold(folder):
     audit = scoreaudit.open(folder / "sheet.csv")
-    assert (observed(audit), audit.warnings) == ((2, 2), [])
+    (warning,) = audit.warnings
+    assert observed(audit) == (2, 2)
+    assert "read with --column gold=key" in warning

@@ -36,7 +36,7 @@ def test_a_repeat_moves_the_score_by_its_share_of_an_item(tmp_path):
 
 
 def test_disagreements_come_first(tmp_path):
-    audit_of(tmp_path, [tied(0), right(1)], reviewer="amal").review("id:1", answer="C")
-    audit = scoreaudit.open(tmp_path / "run.jsonl", reviewer="badr")
+    audit_of(tmp_path, [tied(0), right(1)], reviewer="first").review("id:1", answer="C")
+    audit = scoreaudit.open(tmp_path / "run.jsonl", reviewer="second")
     audit.review("id:1", answer="B")
     assert queue(audit.table).rows.tolist() == [1, 0]

@@ -34,41 +34,43 @@ def test_two_reviewers_clones_merge_without_conflict(tmp_path):
     git(here, "init", "-b", "main")
     commit(here)
     git(tmp_path, "clone", "here", "there")
-    amal, badr = as_reviewer(here, "أمل"), as_reviewer(there, "badr")
-    amal.review("id:0,1,2", answer="B")
-    badr.review("id:0,3", answer="B")
-    badr.review("id:1", answer="C")
+    first, second = as_reviewer(here, "أمل"), as_reviewer(there, "second")
+    first.review("id:0,1,2", answer="B")
+    second.review("id:0,3", answer="B")
+    second.review("id:1", answer="C")
     commit(here)
     commit(there)
     git(here, "pull", "--no-rebase", "--no-edit", str(there), "main")
     git(there, "pull", "--no-rebase", "--no-edit", str(here), "main")
-    for audit in (amal, badr):
+    for audit in (first, second):
         assert audit.refresh()
         assert (observed(audit), ids(audit, "is:conflict"), audit.warnings) == ((3, 4), [1], [])
-    amal.review("is:conflict", answer="B")
-    assert (observed(amal), ids(amal, "is:conflict")) == ((4, 4), [])
-    assert [(pair.attempts, pair.agreed) for pair in agreement(amal.table)] == [(2, 1)]
+    first.review("is:conflict", answer="B")
+    assert (observed(first), ids(first, "is:conflict")) == ((4, 4), [])
+    assert [(pair.attempts, pair.agreed) for pair in agreement(first.table)] == [(2, 1)]
 
 
 def test_kappa_is_over_each_reviewers_latest_decision_in_force(tmp_path):
-    amal = audit_of(tmp_path, map(invalid, range(52)), reviewer="amal")
-    amal.review(range(50), answer="D")
-    amal.review(range(25), answer="A")
-    amal.review(range(25, 52), answer="B")
-    assert agreement(amal.table) == []
-    badr = as_reviewer(tmp_path, "badr")
-    badr.review([*range(20), *range(25, 35)], answer="A")
-    badr.review([*range(20, 25), *range(35, 50)], answer="B")
-    badr.review([50], answer="B")
-    badr.undo()
-    assert agreement(badr.table) == [PairAgreement(("amal", "badr"), 50, 35, pytest.approx(0.4))]
+    first = audit_of(tmp_path, map(invalid, range(52)), reviewer="first")
+    first.review(range(50), answer="D")
+    first.review(range(25), answer="A")
+    first.review(range(25, 52), answer="B")
+    assert agreement(first.table) == []
+    second = as_reviewer(tmp_path, "second")
+    second.review([*range(20), *range(25, 35)], answer="A")
+    second.review([*range(20, 25), *range(35, 50)], answer="B")
+    second.review([50], answer="B")
+    second.undo()
+    assert agreement(second.table) == [
+        PairAgreement(("first", "second"), 50, 35, pytest.approx(0.4))
+    ]
 
 
 def test_a_named_reviewer_undoes_only_their_own(tmp_path):
-    amal = audit_of(tmp_path, map(invalid, range(2)), reviewer="amal")
-    amal.review("id:0", answer="B")
-    as_reviewer(tmp_path, "badr").review("id:1", answer="B")
-    amal.undo()
-    assert ids(amal, "is:reviewed") == [1]
-    with pytest.raises(AuditError, match="nothing of amal's"):
-        amal.undo()
+    first = audit_of(tmp_path, map(invalid, range(2)), reviewer="first")
+    first.review("id:0", answer="B")
+    as_reviewer(tmp_path, "second").review("id:1", answer="B")
+    first.undo()
+    assert ids(first, "is:reviewed") == [1]
+    with pytest.raises(AuditError, match="nothing of first's"):
+        first.undo()

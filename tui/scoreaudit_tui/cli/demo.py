@@ -1,10 +1,9 @@
-import gc
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from scoreaudit_tui.cli import options
+from scoreaudit_tui.cli import options, tuning
 from scoreaudit_tui.cli.open import Bidi, bidi_option, run_app
 
 if TYPE_CHECKING:
@@ -30,7 +29,7 @@ def command(folder: Path | None, bidi: Bidi) -> None:
     from scoreaudit.calls.connection import Connection
     from scoreaudit.demo import Demo
 
-    gc.disable()
+    tuning.pause_collecting()
     with Demo(folder) as demo:
 
         def make() -> "ScoreauditApp":

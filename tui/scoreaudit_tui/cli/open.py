@@ -1,4 +1,3 @@
-import gc
 import os
 import sys
 from collections.abc import Callable
@@ -7,7 +6,7 @@ from typing import TYPE_CHECKING, Literal
 import click
 
 from scoreaudit.errors import AuditError
-from scoreaudit_tui.cli import options
+from scoreaudit_tui.cli import options, tuning
 from scoreaudit_tui.cli.output import report_crash
 
 if TYPE_CHECKING:
@@ -56,7 +55,7 @@ def command(
       scoreaudit run.jsonl --where outcome:invalid
       scoreaudit logs/ --base-url http://localhost:8000/v1
     """
-    gc.disable()
+    tuning.pause_collecting()
     first = _read(paths, opening) if paths else None
     connection: Connection | None = None
     if base_url or endpoint or api_key_env:
@@ -79,34 +78,22 @@ def command(
             bidi=bidi,
         )
 
-    if first is not None and isinstance(first, AuditError) and not _has_terminal():
+    if isinstance(first, AuditError) and not _has_terminal():
         raise first
     run_app(make, piped=options.STDIN in paths)
 
 
 def run_app(make: "Callable[[], ScoreauditApp]", *, piped: bool = False) -> None:
-    # Plain xterm, screen and tmux all have 256 colours, though their names promise only 16.
-    if os.environ.get("TERM") in ("xterm", "screen", "tmux") and "COLORTERM" not in os.environ:
-        os.environ.setdefault("TEXTUAL_COLOR_SYSTEM", "256")
-    os.environ.setdefault("ESCDELAY", "40")
+    tuning.suit_the_app()
     app = make()
     if not _has_terminal():
         raise AuditError("The app needs a terminal. `scoreaudit score PATH` prints the scores.")
     if piped:
         _take_keys_from_terminal()
-    app.run(auto_pilot=_resume_collecting)
+    app.run(auto_pilot=tuning.resume_collecting)
     if app.crash:
         report_crash(app.crash)
     sys.exit(app.return_code)
-
-
-async def _resume_collecting(_: object) -> None:
-    import asyncio
-
-    await asyncio.sleep(1)
-    # What was made at start-up lives to the end, and need never be looked through again.
-    gc.freeze()
-    gc.enable()
 
 
 def _read(paths: tuple[str, ...], opening: options.Opening) -> "Workspace | AmbiguousTable":

@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 
 # A tab is `pages/<name>.py` with a class `<Name>Page`, imported when it is first opened.
 TABS = ("Records", "Findings", "Subjects", "Timeline", "Budget", "Compare", "History")
+_QUIET_START_SECONDS = 0.3
 
 
 class AuditScreen(Screen[None]):
@@ -90,7 +91,8 @@ class AuditScreen(Screen[None]):
         if self._first_filter:
             self.open_records(self._first_filter)
         self._changed("figures")
-        self.call_after_refresh(self.session.follow)
+        # Once the first screen has been drawn, which background work would hold up.
+        self.set_timer(_QUIET_START_SECONDS, self.session.follow)
 
     def on_unmount(self) -> None:
         self.session.stop_sending.set()
