@@ -56,6 +56,14 @@ def test_a_piped_log_opens_and_keys_still_work(run):
         assert terminal.wait_for_exit() == 0
 
 
+def test_the_demo_command_keeps_its_run_where_asked(tmp_path):
+    with Terminal([*SCOREAUDIT, "demo", "--dir", tmp_path / "trial"]) as terminal:
+        terminal.wait_for("SIMULATED")
+        terminal.type("q")
+        assert terminal.wait_for_exit() == 0
+    assert scoreaudit.open(tmp_path / "trial").score().provenance["simulated"]
+
+
 def test_bad_input_is_refused_before_the_app_starts(run, monkeypatch):
     monkeypatch.setattr(tuning, "pause_collecting", lambda: None)
     monkeypatch.setattr(tuning, "suit_the_app", lambda: None)

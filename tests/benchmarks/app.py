@@ -28,7 +28,7 @@ class Empty(App):
 Empty().run()
 """
 FIRST_ROWS = r"(?s)Model-observed.*answered.*Why"
-ROUNDS = 5
+ROUNDS = 7
 
 
 def until_drawn(command, pattern, **environment):

@@ -23,7 +23,7 @@ class Terminal:
         inherited = {name: value for name, value in os.environ.items() if "TMUX" not in name}
         self.output = b""
         self._seen = 0
-        self.started = time.perf_counter()
+        self.started = self._last_drawn = time.perf_counter()
         self.process = subprocess.Popen(
             [*map(str, command)],
             stdin=slave,
@@ -57,7 +57,7 @@ class Terminal:
         while not re.search(pattern, self._text()):
             assert time.perf_counter() < deadline, f"never saw {pattern!r}: {self._text()[-600:]}"
             assert self.read(0.05), f"ended before {pattern!r}: {self._text()[-2000:]}"
-        return time.perf_counter()
+        return self._last_drawn
 
     def read(self, seconds):
         """Take what has been drawn. False once the process has closed the terminal."""
@@ -66,7 +66,8 @@ class Terminal:
                 data = os.read(self._master, 2**16)
                 if not data:
                     return False
-                self.output, seconds = self.output + data, 0
+                self.output, seconds = self.output + data, min(seconds, 0.003)
+                self._last_drawn = time.perf_counter()
         except OSError:
             return False
         return True

@@ -26,18 +26,17 @@ def command(folder: Path | None, bidi: Bidi) -> None:
       scoreaudit demo
       scoreaudit demo --dir trial        then: scoreaudit score trial
     """
-    from scoreaudit.calls.connection import Connection
-    from scoreaudit.demo import Demo
+    from scoreaudit.demo_process import DemoProcess
 
     tuning.pause_collecting()
-    with Demo(folder) as demo:
+    with DemoProcess(folder) as demo:
 
         def make() -> "ScoreauditApp":
+            from scoreaudit.calls.connection import Connection
             from scoreaudit_tui.app import ScoreauditApp
 
-            workspace = options.Opening().workspace(str(demo.path))
-            return ScoreauditApp(
-                workspace, connection=Connection(base_url=demo.base_url), bidi=bidi
-            )
+            path, base_url = demo.wait()
+            workspace = options.Opening().workspace(str(path))
+            return ScoreauditApp(workspace, connection=Connection(base_url=base_url), bidi=bidi)
 
         run_app(make)

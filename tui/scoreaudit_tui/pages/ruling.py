@@ -25,7 +25,7 @@ from scoreaudit_tui.widgets.lines import Line
 if TYPE_CHECKING:
     from scoreaudit.review.similar import Proposal
 
-# Above this, similar responses are looked for only when asked.
+# Unasked, similar responses are sought only among the doubtful records of a run this small.
 _SEARCHED_UNASKED = 20_000
 _WITHOUT_TEXT = (Outcome.EMPTY, Outcome.SERVING_FAILURE, Outcome.REQUEST_ERROR)
 _DELIVERED = (Outcome.ANSWERED, Outcome.INVALID, Outcome.TRUNCATED)
@@ -197,7 +197,7 @@ class Ruling:
                 self._owner.app.push_screen(SimilarDialog(proposals, self._records, apply))
 
         self._tell([("Looking for similar responses…", "muted")])
-        self._find_similar(found)
+        self._find_similar(found, "")
 
     def _target(self, *, marked: bool = False) -> Target | None:
         listing = self._session.listing
@@ -253,7 +253,7 @@ class Ruling:
         if len(target.rows) == 1:
             self._last = target, change
             if len(target.table) <= _SEARCHED_UNASKED and not self.queue.sample():
-                self._find_similar(self._mention_similar)
+                self._find_similar(self._mention_similar, "is:pending,unobserved")
         if self.queue.active:
             self.queue.next()
 
@@ -263,7 +263,7 @@ class Ruling:
             self._tell(self._session.message)
         return action is not None
 
-    def _find_similar(self, found: "Callable[[list[Proposal]], object]") -> None:
+    def _find_similar(self, found: "Callable[[list[Proposal]], object]", among: str) -> None:
         assert self._last
         (target, change), audit = self._last, self._session.audit
 
@@ -271,7 +271,7 @@ class Ruling:
             from scoreaudit.review.similar import propose, similar_rows
 
             self._session.listing.check_rows_hold(target.table)
-            rows = similar_rows(audit.table, target.rows[0], audit.select(), job.stop.is_set)
+            rows = similar_rows(audit.table, target.rows[0], audit.select(among), job.stop.is_set)
             return propose(audit.table, target.rows[0], change, rows)
 
         self._session.background.run(

@@ -29,7 +29,7 @@ Change = Literal["figures", "listing", "findings", "status"]
 
 _POLL_SECONDS = 0.7
 _SENDING_POLL_SECONDS = 0.15
-_FINDINGS_DELAY = 0.25
+_FINDINGS_DELAY = 0.8
 _MESSAGE_SECONDS = 6
 # Above this, prompts are checked only once the findings are opened.
 _PROMPTS_CHECKED_UNASKED = 20_000

@@ -76,6 +76,7 @@ class RowList(ScrollView, can_focus=True, inherit_bindings=False):
         self._columns: Sequence[Column] = ()
         self._row: Callable[[int], Row] = lambda _: ()
         self.widths: list[int] = []
+        self._base = Style.null()
         self.row_count = 0
         self.cursor = 0
         self.empty_text = ""
@@ -159,7 +160,7 @@ class RowList(ScrollView, can_focus=True, inherit_bindings=False):
                 self.choose()
 
     def render_lines(self, crop: Region) -> list[Strip]:
-        self.widths = self._share_width()
+        self.widths, self._base = self._share_width(), self.rich_style
         style = self.app.theme, display_of(self), self.size.width, self.widths
         if style != self._strips_style:
             self._strips, self._strips_style = {}, style
@@ -188,7 +189,7 @@ class RowList(ScrollView, can_focus=True, inherit_bindings=False):
         return pointer, tuple(_Spans(tuple(c(width))) if callable(c) else c for c, width in cells)
 
     def _draw(self, manner: str, row: "tuple[_Drawn, ...] | Heading") -> Strip:
-        tones, base = look.tones(self.app.theme), self.rich_style
+        tones, base = look.tones(self.app.theme), self._base
         if isinstance(row, Heading):
             width = self.scrollable_content_region.width
             parts = cell(

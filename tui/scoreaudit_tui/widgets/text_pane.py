@@ -86,7 +86,8 @@ class TextPane(ScrollView, can_focus=True):
 
     def render_line(self, y: int) -> Strip:
         segments = self._flow.segments(self.scroll_offset.y + y) if self._flow else []
-        return Strip(segments).adjust_cell_length(self.size.width, self.rich_style)
+        style = self._flow_settings[2][""] if self._flow_settings else self.rich_style
+        return Strip(segments).adjust_cell_length(self.size.width, style)
 
     def watch_scroll_y(self, old_value: float, new_value: float) -> None:
         super().watch_scroll_y(old_value, new_value)
