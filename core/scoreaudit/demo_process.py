@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from importlib import import_module
 from pathlib import Path
 from typing import Self
 
@@ -32,6 +33,7 @@ class DemoProcess:
 
     def wait(self) -> tuple[Path, str]:
         """The run's file and the simulated endpoint's base URL, once there are both."""
+        _get_ready_to_index()
         assert self._process.stdout
         said = json.loads(self._process.stdout.readline() or "{}")
         if "path" not in said:
@@ -39,10 +41,22 @@ class DemoProcess:
         return Path(said["path"]), said["base_url"]
 
 
+def _get_ready_to_index() -> None:
+    """Load now, while there is nothing else to do, what indexing would load afterwards."""
+    from scoreaudit.classify.extraction import extract
+
+    for module in ("index.chunks", "readers.registry"):
+        import_module(f"scoreaudit.{module}")
+    for text in ("It is not one, I think, but two.", "ليس الأول فيما أظن، بل الثاني."):
+        extract(text, ["one", "two"])
+
+
 def serve(folder: str | None = None) -> None:
     import gc
 
     gc.disable()
+    # httpx otherwise imports its own command line, which takes longer than the rest of it.
+    sys.modules["httpx._main"] = None  # type: ignore[assignment]
     from scoreaudit.demo import Demo
 
     def say(**fields: str) -> None:
