@@ -11,7 +11,6 @@ import numpy as np
 
 from scoreaudit.index.describe import counted
 from scoreaudit_tui.screens.dialogs import Ask, Choice, Picker, Reading
-from scoreaudit_tui.state.experiments import EXPERIMENTS
 from scoreaudit_tui.text.flow import Block
 
 if TYPE_CHECKING:
@@ -61,6 +60,8 @@ def _with_free_name(arm: str, taken: Container[str]) -> str:
 
 
 def pick_experiment(screen: "AuditScreen") -> None:
+    from scoreaudit_tui.state.experiments import EXPERIMENTS
+
     choices = [
         Choice(str(number), name, partial(screen.action_rerun, arm), arm)
         for number, (name, arm, _) in enumerate(EXPERIMENTS, 1)

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from scoreaudit.scoring.conditions import RENDERING_KINDS
+
 
 class Experiment(NamedTuple):
     title: str
@@ -10,13 +12,12 @@ class Experiment(NamedTuple):
     tests: tuple[str, ...] = ()
 
 
-_RENDERING = ("padded_option", "missing_option", "missing_context", "gold_out_of_range")
 REPLAY = Experiment("An unchanged replay", "replay")
 EXPERIMENTS = (
     Experiment(
         "The default template",
         "default:template=default",
-        (*_RENDERING, "label_range", "label_reference"),
+        (*RENDERING_KINDS, "label_range", "label_reference"),
     ),
     Experiment("The fixed-four template", "fixed-four:template=fixed-four"),
     Experiment("Reasoning on", "reasoning:reasoning=adaptive"),
